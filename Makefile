@@ -1,0 +1,28 @@
+PYTHON ?= python3
+BIN := .venv/bin
+
+.PHONY: setup demo test lint bench
+
+setup: .venv/installed
+
+.venv/installed: pyproject.toml
+	$(PYTHON) -m venv .venv
+	$(BIN)/python -m pip install --quiet --editable ".[dev]"
+	touch $@
+
+# The examples are our own, so the demo may run where there is no confinement.
+demo: setup
+	$(BIN)/rlgrade grade submissions_example --out grades $$($(BIN)/rlgrade doctor >/dev/null || echo --unconfined)
+
+test: setup
+	$(BIN)/pytest -n 2
+
+# Every assignment has a checks.py and a solution.py, so mypy takes one folder at a time.
+lint: setup
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	for folder in assignments/*/; do $(BIN)/mypy $${folder}checks.py $${folder}solution.py || exit 1; done
+
+bench: setup
+	$(BIN)/python benchmarks/speed.py

@@ -1,0 +1,1 @@
+"""Reference learners: the definition of right behaviour. They need numpy and nothing else."""
