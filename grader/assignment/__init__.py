@@ -1,0 +1,1 @@
+"""What is asked: an assignment's settings and checks, loaded from its folder."""

@@ -1,0 +1,47 @@
+"""The schema of assignment.toml."""
+
+from typing import Annotated, Any, Literal
+
+from msgspec import Meta, Struct
+
+from grader.course.settings import CourseSettings
+
+Positive = Annotated[float, Meta(gt=0, le=1e6)]
+
+
+class Limits(Struct, frozen=True, forbid_unknown_fields=True):
+    """What one test may use."""
+
+    cpu_seconds: Positive = 10
+    wall_seconds: Positive | None = None
+    memory_mb: Positive = 1536
+    output_mb: Positive = 64
+
+    @property
+    def wall_limit(self) -> float:
+        return self.wall_seconds or 2 * self.cpu_seconds
+
+
+class Scoring(Struct, frozen=True, forbid_unknown_fields=True):
+    calculator: Literal["uniform", "weighted", "expression"] = "weighted"
+    expression: str = ""
+    threshold: Annotated[float, Meta(ge=0, le=100)] = 0  # percent; a lower score earns no points
+
+
+class TestSettings(Struct, frozen=True, forbid_unknown_fields=True):
+    weight: Annotated[float, Meta(ge=0, le=1e6)] = 1
+    hidden: bool = False
+    repeat: Annotated[int, Meta(ge=1, le=100)] = 1  # as NAME_1, NAME_2, ..., each on its own seeds
+    requires_any: tuple[str, ...] = ()  # counts only if one of these earlier tests passed
+
+
+class Spec(Struct, frozen=True, forbid_unknown_fields=True):
+    title: str
+    points: Annotated[int, Meta(ge=1)]
+    entry: str = "main"  # the function that marks the file to load
+    false_fail_rate: Annotated[float, Meta(gt=0, lt=1)] = 1e-9
+    course: CourseSettings = CourseSettings()
+    limits: Limits = Limits()
+    scoring: Scoring = Scoring()
+    tests: dict[str, TestSettings] = {}
+    options: dict[str, Any] = {}  # the checks' own settings

@@ -1,0 +1,19 @@
+"""Options that several commands take."""
+
+import argparse
+
+
+def count(text: str) -> int:
+    if not text.isdecimal() or int(text) < 1:
+        raise argparse.ArgumentTypeError(f"'{text}' is not a whole number of at least 1")
+    return int(text)
+
+
+def add_assignment(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("-a", "--assignment", help="a bundled name or a folder; NAME@2020 picks an edition")
+
+
+def add_jobs(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "-j", "--jobs", type=count, metavar="N", help="tests to run at once (default: one for each core)"
+    )

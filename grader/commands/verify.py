@@ -1,0 +1,26 @@
+"""Show that an assignment is sound, by grading its own right and wrong examples."""
+
+import argparse
+
+from grader.commands import options as shared
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("assignments", nargs="*", metavar="ASSIGNMENT", help="names or folders (default: all bundled)")
+    parser.add_argument("--seeds", type=shared.count, default=1, metavar="N", help="grade under N secrets (default: 1)")
+    shared.add_jobs(parser)
+
+
+def run(options: argparse.Namespace) -> int:
+    from grader.assignment.catalogue import bundled_names
+    from grader.assignment.loading import find_assignment
+    from grader.authoring.matrix import show_verification
+    from grader.authoring.verification import verify
+    from grader.formats import terminal
+
+    sound = True
+    for assignment in [find_assignment(name) for name in options.assignments or bundled_names()]:
+        verification = verify(assignment, options.seeds, options.jobs)
+        show_verification(verification, terminal.console())
+        sound &= not verification.problems
+    return 0 if sound else 1

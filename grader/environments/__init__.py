@@ -1,0 +1,1 @@
+"""Seeded environments. Student processes can read these, so they hold no learner."""

@@ -1,0 +1,21 @@
+"""What counts as an action."""
+
+from operator import index
+from typing import Any
+
+
+class InvalidAction(ValueError):
+    def __init__(self, action: Any, actions: int) -> None:
+        super().__init__(
+            f"env.step got the action {action!r:.60}, but it takes a whole number from 0 to {actions - 1}."
+        )
+
+
+def checked(action: Any, actions: int) -> int:
+    """Takes what the course's environments take: Python's and numpy's integers, and 0-d integer arrays."""
+    try:
+        if 0 <= (number := index(action)) < actions:
+            return number
+    except TypeError:
+        pass
+    raise InvalidAction(action, actions)

@@ -1,0 +1,53 @@
+"""Discretised MountainCar. The arithmetic is in Gymnasium's order, so that the two agree to the last bit."""
+
+from bisect import bisect_right
+from math import cos
+from typing import Any
+
+import numpy as np
+
+from grader.environments.actions import checked
+from grader.environments.discretised import Cuts, DiscretisedEnv, even_cuts
+
+_LEFT_WALL, _RIGHT_WALL = -1.2, 0.6
+_GOAL = 0.5
+_MAX_SPEED = 0.07
+_FORCE = 0.001
+_GRAVITY = 0.0025
+MAX_STEPS = 1000  # the course's limit; Gymnasium's own is 200
+
+
+def mountain_car_cuts(bins: int = 24) -> Cuts:
+    return even_cuts([(_LEFT_WALL, _RIGHT_WALL), (-_MAX_SPEED, _MAX_SPEED)], bins)
+
+
+class DiscreteMountainCar(DiscretisedEnv):
+    def __init__(self, bins: int = 24) -> None:
+        super().__init__("MountainCar1000-v0", mountain_car_cuts(bins), actions=3, max_steps=MAX_STEPS)
+        self._bins = bins
+        self.state = (0.0, 0.0)
+
+    def reset(
+        self, *, seed: int | None = None, options: dict[str, Any] | None = None
+    ) -> tuple[np.int64, dict[str, Any]]:
+        super().reset(seed=seed)
+        self._steps_left = self._max_steps
+        return self._enter(self.np_random.uniform(-0.6, -0.4), 0.0), {}
+
+    def step(self, action: Any) -> tuple[np.int64, float, bool, bool, dict[str, Any]]:
+        position, velocity = self.state
+        velocity += (checked(action, 3) - 1) * _FORCE + cos(3 * position) * -_GRAVITY
+        if not -_MAX_SPEED <= velocity <= _MAX_SPEED:
+            velocity = _MAX_SPEED if velocity > 0 else -_MAX_SPEED
+        position += velocity
+        if position <= _LEFT_WALL:
+            position, velocity = _LEFT_WALL, max(velocity, 0.0)
+        elif position > _RIGHT_WALL:
+            position = _RIGHT_WALL
+        self._steps_left = left = self._steps_left - 1
+        return self._enter(position, velocity), -1.0, position >= _GOAL and velocity >= 0, left <= 0, {}
+
+    def _enter(self, position: float, velocity: float) -> np.int64:
+        self.state = position, velocity
+        positions, velocities = self._edges
+        return self._numbers[bisect_right(positions, position) * self._bins + bisect_right(velocities, velocity)]

@@ -1,0 +1,35 @@
+"""The ways in which grading stops."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+Verdict = Literal["passed", "wrong", "crashed", "time", "memory", "skipped", "grader_error"]
+
+
+class CannotGrade(Exception):
+    """The user's input or machine is at fault. The message is shown in place of a traceback."""
+
+
+@dataclass(frozen=True)
+class Diagnosis:
+    """A known cause. Students see it on hidden tests too, so it quotes neither their text nor the test's inputs."""
+
+    name: str
+    text: str
+
+
+class Failure(Exception):
+    """The submission is at fault, and the test scores 0."""
+
+    def __init__(self, verdict: Verdict, message: str, diagnosis: Diagnosis | None = None) -> None:
+        super().__init__(message)
+        self.verdict: Verdict = verdict
+        self.message = message
+        self.diagnosis = diagnosis
+
+
+class Wrong(Failure):
+    """Raised by a check: the code ran, but not as a correct solution would."""
+
+    def __init__(self, message: str, diagnosis: Diagnosis | None = None) -> None:
+        super().__init__("wrong", message, diagnosis)

@@ -1,0 +1,62 @@
+"""The words and figures that all formats share, so that they agree."""
+
+import math
+from typing import NamedTuple
+
+from grader.report import Report, TestResult
+
+
+class Finding(NamedTuple):
+    """What one or more tests have to say."""
+
+    tests: list[str]
+    result: TestResult
+
+
+def points(report: Report) -> str:
+    return "withheld" if report.points is None else f"{report.points} / {report.max_points}"
+
+
+def percent(score: float | None) -> str:
+    """Rounds down, so that only a full score reads 100%."""
+    return "-" if score is None else f"{math.floor(score * 100 + 1e-6)}%"
+
+
+def time_used(result: TestResult) -> str:
+    return "-" if result.cpu_time is None else f"{result.cpu_time:.2f} / {result.cpu_time_limit:g} s"
+
+
+def memory_used(result: TestResult) -> str:
+    return "-" if result.memory is None else f"{result.memory / 1024:.0f} / {result.memory_limit / 1024:.0f} MB"
+
+
+def findings(report: Report) -> list[Finding]:
+    """The tests that have a message. Those with the same one are given together."""
+    found: dict[tuple[str, str | None], Finding] = {}
+    for result in report.test_results:
+        if result.message or result.diagnosis:
+            found.setdefault((result.message, result.diagnosis), Finding([], result)).tests.append(result.test_name)
+    return list(found.values())
+
+
+def remarks(report: Report) -> list[str]:
+    lines = []
+    if report.points is None:
+        lines.append("The grader failed, so there is no grade. This is not the submission's fault.")
+    if count := report.hidden_tests_left_out:
+        lines.append(f"The final grade also counts {count} hidden test{'s' * (count > 1)}.")
+    if not report.confined:
+        lines.append("The code ran unconfined.")
+    return lines
+
+
+def main_cause(report: Report) -> str:
+    """One line on why points were lost."""
+    failed = [result for result in report.test_results if result.verdict not in ("passed", "skipped")]
+    named = dict.fromkeys(result.diagnosis_name.replace("_", " ") for result in failed if result.diagnosis_name)
+    if named:
+        return ", ".join(named)
+    verdicts = dict.fromkeys(result.verdict for result in failed)
+    return "; ".join(
+        f"{verdict}: {', '.join(r.test_name for r in failed if r.verdict == verdict)}" for verdict in verdicts
+    )

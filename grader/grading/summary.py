@@ -1,0 +1,51 @@
+"""From the outcomes of a submission's tests to its report. The same outcomes give the same report, however they ran."""
+
+from collections.abc import Sequence
+
+from msgspec.structs import replace
+
+from grader.assignment.loading import Assignment
+from grader.grading.job import Outcome, result_of
+from grader.report import Report, TestResult
+from grader.scoring.points import points_for
+
+
+def summarise(assignment: Assignment, student: str, tests: Sequence[str], outcomes: Sequence[Outcome]) -> Report:
+    """`outcomes` follow the order of `tests`, and may stop at one whose code could not be loaded."""
+    unloadable = outcomes[0].result if outcomes[0].load_failed else None
+    if unloadable:
+        results = [unloadable, *(_failed_alike(assignment, name, unloadable) for name in tests[1:])]
+    else:
+        results = _with_prerequisites(assignment, [outcome.result for outcome in outcomes])
+    scores = {result.test_name: result.score for result in results if result.score is not None}
+    score = assignment.score(scores) if len(scores) == len(results) else None
+    spec = assignment.spec
+    return Report(
+        assignment=assignment.name,
+        student=student,
+        score=score,
+        points=None if score is None else points_for(score, spec.points, spec.scoring.threshold),
+        max_points=spec.points,
+        init_failed=unloadable is not None,
+        initiation_outputs=unloadable.message if unloadable else "",
+        confined=all(outcome.confined for outcome in outcomes),
+        false_fail_rate=spec.false_fail_rate,
+        hidden_tests_left_out=sum(case.settings.hidden for name, case in assignment.tests.items() if name not in tests),
+        test_results=results,
+    )
+
+
+def _failed_alike(assignment: Assignment, name: str, first: TestResult) -> TestResult:
+    result = result_of(assignment, assignment.tests[name], first.verdict, 0.0, first.message)
+    return replace(result, diagnosis=first.diagnosis, diagnosis_name=first.diagnosis_name)
+
+
+def _with_prerequisites(assignment: Assignment, results: list[TestResult]) -> list[TestResult]:
+    settled: dict[str, TestResult] = {}
+    for result in results:
+        required = [name for name in assignment.tests[result.test_name].settings.requires_any if name in settled]
+        if result.score and required and all(settled[name].verdict != "passed" for name in required):
+            message = f"This test counts once {' or '.join(required)} passes."
+            result = replace(result, status="SKIPPED", verdict="skipped", score=0.0, message=message)
+        settled[result.test_name] = result
+    return list(settled.values())

@@ -1,0 +1,147 @@
+"""Reads one submission's files into memory. Links are never followed, and nothing is unpacked to disk."""
+
+import io
+import os
+import re
+import stat
+import zipfile
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path, PurePosixPath
+from typing import IO
+
+MAX_FILES = 200
+MAX_MEGABYTES = 50
+MAX_FOLDER_DEPTH = 12
+MAX_ARCHIVE_NESTING = 2
+MAX_ENTRIES = 20_000  # counts litter and empty folders too
+MAX_NAME_BYTES = 255
+
+_LITTER = {"__macosx", "__pycache__", "thumbs.db", "desktop.ini", "venv", "node_modules"}
+_IMPORT = re.compile(rb"^(?:\xef\xbb\xbf)?[ \t]*(?:from|import)[ \t]([^\n#]*)", re.MULTILINE)
+
+
+class Refused(Exception):
+    """The files cannot be taken as a submission. The message says why."""
+
+
+def is_litter(name: str) -> bool:
+    return name.startswith(".") or name.lower() in _LITTER
+
+
+def is_archive(name: str) -> bool:
+    return name.lower().endswith(".zip")
+
+
+def is_python(name: str) -> bool:
+    return name.lower().endswith(".py")
+
+
+def imported_names(source: bytes) -> set[str]:
+    """The words on import lines. A pattern finds them, since parsing a stranger's code can exhaust the parser."""
+    return {word.decode() for line in _IMPORT.findall(source) for word in re.findall(rb"[\w.]+", line)}
+
+
+@contextmanager
+def open_archive(source: Path | IO[bytes], name: str) -> Iterator[zipfile.ZipFile]:
+    """Opens a zip, and turns each way in which one can be broken into a refusal."""
+    try:
+        with zipfile.ZipFile(source) as archive:
+            yield archive
+    except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, ValueError, OverflowError) as error:
+        raise Refused(f"{name} cannot be read as a zip archive ({error}).") from error
+
+
+def member_path(member: zipfile.ZipInfo) -> PurePosixPath | None:
+    """Where an archive member belongs, or None for a folder, a link or litter."""
+    path = PurePosixPath(member.filename.replace("\\", "/"))
+    if path.is_absolute() or ".." in path.parts or re.match(r"[A-Za-z]:", member.filename):
+        raise Refused(f"The archive member {member.filename} points outside the archive.")
+    is_folder = member.filename.endswith(("/", "\\")) or not path.parts
+    if is_folder or stat.S_ISLNK(member.external_attr >> 16) or any(map(is_litter, path.parts)):
+        return None
+    # Python bounds the output of one read only for these two methods.
+    if member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
+        raise Refused(f"{path} is packed with an unusual method. Make an ordinary (deflate) zip.")
+    return path
+
+
+class FileSet:
+    """The files of one submission, by their relative paths."""
+
+    def __init__(self) -> None:
+        self.files: dict[str, bytes] = {}
+        self._bytes_left = MAX_MEGABYTES << 20
+        self._entries = 0
+
+    def add_file(self, source: Path, path: PurePosixPath) -> None:
+        with source.open("rb") as stream:
+            self._add(stream, path, nesting=0)
+
+    def add_folder(self, folder: Path, path: PurePosixPath) -> None:
+        self._admit(path)
+        with os.scandir(folder) as listing:
+            entries = sorted(listing, key=lambda entry: entry.name)
+        for entry in entries:
+            if is_litter(entry.name):
+                continue
+            if entry.is_file(follow_symlinks=False):
+                self.add_file(Path(entry), path / entry.name)
+            elif entry.is_dir(follow_symlinks=False) and not Path(entry, "pyvenv.cfg").exists():
+                self.add_folder(Path(entry), path / entry.name)
+
+    def add_with_neighbours(self, source: Path) -> None:
+        """Adds a Python file, and those beside it that it imports or names, so that it runs as it does at home."""
+        self.add_file(source, PurePosixPath(source.name))
+        text = self.files[source.name]
+        modules = {name.partition(".")[0] for name in imported_names(text)}
+        for other in sorted(source.parent.iterdir()):
+            if other.name in self.files or other.is_symlink() or is_litter(other.name):
+                continue
+            quoted = re.search(rb"""["'/]%s["'/]""" % re.escape(os.fsencode(other.name)), text)
+            if other.is_dir() and (quoted or other.name in modules):
+                self.add_folder(other, PurePosixPath(other.name))
+            elif other.is_file() and other.suffix == ".py" and other.stem in modules:
+                self.add_with_neighbours(other)
+            elif other.is_file() and quoted:
+                self.add_file(other, PurePosixPath(other.name))
+
+    def _admit(self, path: PurePosixPath) -> None:
+        self._entries += 1
+        if self._entries > MAX_ENTRIES:
+            raise Refused(f"The submission has more than {MAX_ENTRIES:,} entries.")
+        if len(path.parts) > MAX_FOLDER_DEPTH:
+            raise Refused(f"Folders are nested more than {MAX_FOLDER_DEPTH} deep.")
+        if len(os.fsencode(path.name)) > MAX_NAME_BYTES:
+            raise Refused(f"A file's name is longer than {MAX_NAME_BYTES} bytes.")
+
+    def _add(self, stream: IO[bytes], path: PurePosixPath, nesting: int) -> None:
+        self._admit(path)
+        content = b"".join(self._read(stream))
+        if is_archive(path.name):
+            self._add_archive(content, path, nesting + 1)
+            # Code may load an archive as data, so it also stays as it is.
+        if len(self.files) >= MAX_FILES:
+            raise Refused(f"The submission has more than {MAX_FILES} files.")
+        if self.files.setdefault(str(path), content) != content:
+            raise Refused(f"The submission holds two different files named {path}. Keep one.")
+
+    def _read(self, stream: IO[bytes]) -> Iterator[bytes]:
+        # Counts what arrives, since an archive can lie about its sizes.
+        while chunk := stream.read(1 << 16):
+            self._bytes_left -= len(chunk)
+            if self._bytes_left < 0:
+                raise Refused(f"The submission is larger than {MAX_MEGABYTES} MB, counting what archives unpack to.")
+            yield chunk
+
+    def _add_archive(self, content: bytes, path: PurePosixPath, nesting: int) -> None:
+        if nesting > MAX_ARCHIVE_NESTING:
+            raise Refused(f"Archives are nested more than {MAX_ARCHIVE_NESTING} deep.")
+        if content.count(b"PK\x01\x02") > MAX_ENTRIES:
+            raise Refused(f"{path} has more than {MAX_ENTRIES:,} entries.")
+        with open_archive(io.BytesIO(content), str(path)) as archive:
+            for member in archive.infolist():
+                if inner := member_path(member):
+                    with archive.open(member) as stream:
+                        self._add(stream, path.parent / inner, nesting)

@@ -1,0 +1,1 @@
+"""The trace audit for bandit learners."""

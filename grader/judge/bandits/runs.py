@@ -1,0 +1,81 @@
+"""Plays a student's `main` on a bandit, and rebuilds the run from the logged actions."""
+
+import itertools
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from grader.environments.bandit import Bandit, play
+from grader.errors import Wrong
+from grader.judge.choices import TIE_TOLERANCE, Choices
+from grader.judge.test import Test
+from grader.run import crashes
+from grader.run.student import called_with
+from reference.arrays import Bools, Floats, Ints
+from reference.bandits import BanditLearner, Knowledge
+
+_Log = tuple[Any, list[int], list[int], list[float], list[int]]
+
+
+@dataclass(frozen=True)
+class BanditRun:
+    """One call of `main`."""
+
+    learner: BanditLearner  # the correct one for these flags
+    flags: dict[str, Any]
+    bandit: Bandit
+    resets: int  # before the first step
+    actions: Ints
+    rewards: Floats
+    asked: Bools  # the steps before which `env.greedy` was asked exactly once, with the test's ε
+    told_greedy: Bools  # those of them on which it said yes
+    returned: Any
+    previous: "BanditRun | None"  # the call before it in the same process, for state that leaks
+    warm_up: int  # the first steps, which go unjudged
+
+    def choices(self, learner: BanditLearner, knowledge: Knowledge | None = None) -> Choices:
+        """The actions against what `learner` would do with this experience."""
+        knowledge = knowledge or learner.replay(self.actions, self.rewards)
+        return Choices(self.actions, learner.policy(knowledge, TIE_TOLERANCE), knowledge.values, "arm")
+
+
+def play_bandit(
+    test: Test,
+    learner: BanditLearner,
+    bandit: Bandit,
+    flags: dict[str, Any],
+    previous: BanditRun | None = None,
+    warm_up: int = 0,
+) -> BanditRun:
+    """Calls `main(env, args)` with `flags`, to which it adds the bandit's size and a seed."""
+    flags = {**flags, "bandits": bandit.arms, "episode_length": bandit.steps, "episodes": 7, "seed": test.seed()}
+    with called_with(flags):
+        returned, pulled, asked_so_far, epsilons, resets = test.student.run(play, flags, bandit, returns=_Log)
+        if not _plausible(pulled, asked_so_far, len(epsilons), bandit):
+            raise crashes.tampered(ValueError("the log of steps is not one that the environment could have kept"))
+        if len(pulled) <= bandit.steps // 2:
+            raise Wrong(f"`main` called env.step {len(pulled)} times. It should play {bandit.steps} steps on `env`.")
+        if middle := [step for step in resets if 0 < step < len(pulled)]:
+            raise Wrong(
+                f"`main` called env.reset() after step {middle[0]}, which replaces the arms that it has learnt."
+            )
+    actions, questions = np.array(pulled, np.int64), np.array(asked_so_far, np.int64)
+    asked = np.diff(questions, prepend=0) == 1
+    told_greedy = np.zeros_like(asked)
+    if asked.any():
+        epsilon = flags.get("epsilon", np.nan)
+        asked &= np.array(epsilons)[questions - 1] == epsilon
+        coins = np.fromiter(itertools.islice(bandit.coins(), len(epsilons)), np.float64)
+        told_greedy = asked & (coins[questions - 1] >= epsilon)
+    rewards = bandit.rewards(actions, resets.count(0))
+    return BanditRun(
+        learner, flags, bandit, resets.count(0), actions, rewards, asked, told_greedy, returned, previous, warm_up
+    )
+
+
+def _plausible(pulled: list[int], asked_so_far: list[int], questions: int, bandit: Bandit) -> bool:
+    if len(pulled) != len(asked_so_far) or len(pulled) > bandit.step_limit:
+        return False
+    in_range = not pulled or (min(pulled) >= 0 and max(pulled) < bandit.arms)
+    return in_range and sorted(counts := [0, *asked_so_far, questions]) == counts

@@ -1,0 +1,94 @@
+"""The one result record, which every format renders. Its JSON names are ReCodEx's."""
+
+from typing import Literal
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from grader.errors import Verdict
+
+_HIDDEN_MESSAGE = "This test is hidden, so its details are not shown."
+
+
+class StepTable(Struct, frozen=True):
+    """The steps around the first impossible action."""
+
+    columns: list[str]
+    rows: list[list[str]]
+    marked: int  # the row of that action
+
+
+class Curve(Struct, frozen=True, rename="camel"):
+    """The student's learning curve, over the band of the reference's. The band may end earlier."""
+
+    x_label: str
+    y_label: str
+    x: list[int]
+    student: list[float]
+    low: list[float]
+    high: list[float]
+
+
+class Measurement(Struct, frozen=True):
+    """What a threshold test saw, and what it asked for."""
+
+    value: float
+    bar: float
+
+
+class TestResult(Struct, kw_only=True, rename="camel", frozen=True):
+    test_name: str
+    title: str
+    hidden: bool
+    status: Literal["OK", "FAILED", "SKIPPED"]
+    verdict: Verdict
+    score: float | None  # None after a grader error
+    message: str = ""
+    diagnosis: str | None = None
+    diagnosis_name: str | None = None
+    output: str = ""  # the end of what a failing program printed
+    steps: StepTable | None = None
+    curve: Curve | None = None
+    measurement: Measurement | None = None
+    cpu_time: float | None = None  # seconds; None when no code ran
+    cpu_time_limit: float
+    cpu_time_exceeded: bool = False
+    wall_time: float | None = None
+    wall_time_limit: float
+    wall_time_exceeded: bool = False
+    memory: int | None = None  # KiB
+    memory_limit: int
+    memory_exceeded: bool = False
+    exit_code: int | None = None  # set when the process ended by itself; negative for a signal
+
+
+class Report(Struct, kw_only=True, rename="camel", frozen=True):
+    assignment: str
+    student: str
+    score: float | None  # None, like the points, when a grader error withholds the grade
+    points: int | None
+    max_points: int
+    init_failed: bool  # the code could not be loaded at all
+    initiation_outputs: str
+    confined: bool
+    false_fail_rate: float
+    hidden_tests_left_out: int
+    test_results: list[TestResult]
+
+    @property
+    def status(self) -> str:
+        if self.points is None:
+            return "grader_error"
+        if self.init_failed:
+            return "init_failed"
+        return "passed" if self.points >= self.max_points else "partial" if self.points > 0 else "failed"
+
+    def for_student(self) -> "Report":
+        """Without anything that could carry a hidden test's inputs: its message, what was printed, the exit code."""
+        return replace(self, test_results=[self._redacted(result) for result in self.test_results])
+
+    def _redacted(self, result: TestResult) -> TestResult:
+        if not result.hidden or self.init_failed or result.verdict == "skipped":
+            return result
+        message = "" if result.verdict == "passed" else _HIDDEN_MESSAGE
+        return replace(result, message=message, output="", steps=None, curve=None, measurement=None, exit_code=None)

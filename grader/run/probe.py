@@ -1,0 +1,29 @@
+"""Tests the confinement from inside, against things that the grader itself has set up."""
+
+import os
+import tempfile
+from contextlib import closing
+from pathlib import Path
+
+from grader.assignment.spec import Limits
+from grader.run.forked import NoConfinement
+from grader.run.launcher import Launcher, Sandbox
+from grader.run.student import Student
+from grader.seeds import Seeds
+from grader.worker.probe import still_possible
+
+
+def confinement_problem(sandbox: Sandbox) -> str | None:
+    """Why student code would not be confined here, or None if it would."""
+    with closing(Launcher(sandbox)) as launcher, tempfile.TemporaryDirectory(prefix="rlgrade-probe-") as folder:
+        canary = Path(folder, "canary")
+        canary.touch()
+        try:
+            student = Student(launcher.start(Limits(), {}), {}, Limits(), Seeds("probe"))
+        except NoConfinement as error:
+            return str(error)
+        try:
+            possible = student.run(still_possible, str(canary), os.getpid(), returns=list[str])
+        finally:
+            student.finish()
+    return f"a test process could still {', '.join(possible)}" if possible else None

@@ -1,0 +1,1 @@
+"""From test scores to points, by ReCodEx's rules."""

@@ -1,0 +1,37 @@
+"""What the judge and the fork server tell each other. Both ends are trusted."""
+
+from typing import Literal, get_args
+
+from msgspec import Struct
+
+Guard = Literal["landlock", "seccomp", "tmpfs"]
+ALL_GUARDS: frozenset[Guard] = frozenset(get_args(Guard))
+
+SCRATCH_MEGABYTES = 128
+SCRATCH_ENTRIES = 4000
+MAX_THREADS = 256
+MAX_OPEN_FILES = 256
+
+
+class ServerSettings(Struct):
+    control: int  # the descriptor of the socket to the judge
+    guards: frozenset[Guard]
+    private: tuple[str, ...]  # unreadable even where they lie inside the Python installation
+    preload: tuple[str, ...]
+
+
+class Ready(Struct):
+    scratch: str = ""
+    scratch_is_capped: bool = False
+    problem: str | None = None  # why the guards cannot be raised here
+
+
+class Start(Struct):
+    cpu_seconds: float
+    memory_mb: float
+
+
+class Usage(Struct):
+    exit_code: int | None  # negative for a signal; None when the process was still waiting for the judge
+    cpu_seconds: float
+    memory_kib: int
