@@ -1,0 +1,183 @@
+"""Each of the first five tests is set up so that one skill decides it. The last two mix them all."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from grader.api import Mistake, Test, Wrong, called_with, check, close, diagnose, numbers
+from grader.environments.bandit import Bandit
+from grader.judge.bandits.audit import audit_bandit
+from grader.judge.bandits.mistakes import EPSILON_GREEDY_MISTAKES, EXPLORATION_MISTAKES
+from grader.judge.bandits.runs import BanditRun, play_bandit
+from reference.arrays import Floats
+from reference.bandits import EpsilonGreedy
+
+# Equal arms whose rewards keep falling stay neck and neck, so the slightest error in an estimate changes a choice.
+CLOSE_RACE: dict[str, Any] = {"spread": 0.0, "noise": 0.15, "mean": -0.2, "trend": -0.7}
+# One arm is far ahead. After the warm-up, even faulty estimates agree on which it is.
+CLEAR_LEAD: dict[str, Any] = {"spread": 0.1, "noise": 0.1, "lead": 3, "warm_up": 150}
+
+RETURN_MISTAKES: list[Mistake[Callable[[Floats], float]]] = [
+    Mistake("returns_the_sum", "You return the sum of the rewards. Divide it by the number of steps.", np.sum),
+    Mistake("returns_last_reward", "You return the last reward, not the mean of all.", lambda rewards: rewards[-1]),
+    *(
+        Mistake("wrong_divisor", "You divide the rewards' sum by the wrong number. Use episode_length.", model)
+        for model in (
+            lambda rewards: rewards.sum() / (len(rewards) + 1),
+            lambda rewards: rewards.sum() / (len(rewards) - 1),
+            lambda rewards: rewards.sum() / 1000,
+        )
+    ),
+]
+
+
+def play(
+    test: Test,
+    steps: int,
+    *,
+    arms: int = 10,
+    alpha: float = 0,
+    epsilon: float = 0,
+    initial: float = 0,
+    previous: BanditRun | None = None,
+    warm_up: int = 0,
+    **problem: Any,
+) -> BanditRun:
+    learner = EpsilonGreedy(arms=arms, step_size=alpha, epsilon=epsilon, initial=initial)
+    bandit = Bandit(arms=arms, steps=steps, seed=test.seed(64), **problem)
+    return play_bandit(
+        test, learner, bandit, {"alpha": alpha, "epsilon": epsilon, "initial": initial}, previous, warm_up
+    )
+
+
+def audit(test: Test, *runs: BanditRun) -> None:
+    def confirm(mistake: str, failed: BanditRun) -> list[BanditRun]:
+        settings = {name: failed.flags[name] for name in ("alpha", "epsilon", "initial")}
+        if any(mistake == each.name for each in EXPLORATION_MISTAKES):
+            alpha = settings["alpha"]
+            return [play(test, 1500, arms=4, alpha=alpha, epsilon=epsilon, **CLEAR_LEAD) for epsilon in (0.35, 0.66)]
+        race = CLOSE_RACE | {"mean": settings["initial"] - 0.2}
+        return [play(test, 400, arms=failed.learner.arms, previous=runs[-1], **settings, **race)]
+
+    audit_bandit(test, runs, EPSILON_GREEDY_MISTAKES, confirm)
+
+
+def unusual(test: Test, low: float, high: float) -> float:
+    """A value that nobody would hard-code."""
+    return round(round(test.rng.uniform(low, high), 2) + 0.003, 3)
+
+
+def with_either_update_rule(attempt: Callable[[float], None]) -> None:
+    """A broken update rule loses its own test, and should not lose this one too."""
+    try:
+        attempt(0)
+    except Wrong as first:
+        try:
+            attempt(0.25)
+        except Wrong:
+            raise first from None
+
+
+def expect_mean_reward(*runs: BanditRun) -> None:
+    for run in runs:
+        with called_with(run.flags):
+            if len(run.actions) != run.bandit.steps:
+                raise Wrong(f"`main` played {len(run.actions)} steps instead of {run.bandit.steps}.")
+            returned = numbers(run.returned, (), "The result of `main`")
+            if not close(returned, run.rewards.mean()):
+                cause = diagnose(RETURN_MISTAKES, lambda model: all(returns(each, model) for each in runs))
+                raise Wrong(f"`main` returned {returned:.5f}, but its mean reward was {run.rewards.mean():.5f}.", cause)
+
+
+def returns(run: BanditRun, model: Callable[[Floats], float]) -> bool:
+    return isinstance(run.returned, float) and bool(close(run.returned, model(run.rewards)))
+
+
+@check
+def averaging(test: Test) -> None:
+    """Averages each arm's rewards when alpha is 0."""
+    audit(test, play(test, 500, **CLOSE_RACE))
+
+
+@check
+def constant_step(test: Test) -> None:
+    """Moves estimates by the step size alpha."""
+    audit(test, play(test, 400, alpha=unusual(test, 0.33, 0.44), **CLOSE_RACE))
+
+
+@check
+def initial_values(test: Test) -> None:
+    """Starts every call from the initial value."""
+
+    def attempt(alpha: float) -> None:
+        runs: list[BanditRun] = []
+        for initial in (3, -2.5, 0.6, 1.5):
+            previous = runs[-1] if runs else None
+            runs.append(
+                play(
+                    test, 50, alpha=alpha, initial=initial, previous=previous, mean=initial - 0.5, spread=0.5, trend=-1
+                )
+            )
+        audit(test, *runs)
+
+    with_either_update_rule(attempt)
+
+
+@check
+def exploration(test: Test) -> None:
+    """Explores at the rate epsilon, all arms alike."""
+
+    def attempt(alpha: float) -> None:
+        many = play(test, 3300, epsilon=unusual(test, 0.7, 0.76), alpha=alpha, **CLEAR_LEAD)
+        few = play(test, 1300, arms=3, epsilon=unusual(test, 0.56, 0.64), alpha=alpha, **CLEAR_LEAD)
+        audit(test, many, few)
+
+    with_either_update_rule(attempt)
+
+
+@check
+def returned_value(test: Test) -> None:
+    """Plays episode_length steps and returns their mean reward."""
+    expect_mean_reward(
+        play(test, 7, epsilon=0.3, mean=2),
+        play(test, 60, alpha=0.2, epsilon=0.1, initial=1, mean=-1.5),
+        play(test, 23, initial=2),
+    )
+
+
+@check
+def all_together(test: Test) -> None:
+    """Learns from exploring steps too, in any setting."""
+    runs = [
+        play(test, 1200, arms=4, epsilon=0.4, initial=0.5, **CLOSE_RACE),
+        play(test, 1200, arms=5, alpha=0.07, epsilon=0.35, initial=-0.5, **CLOSE_RACE),
+        play(test, 1100, arms=13, alpha=0.6, epsilon=0.04, initial=2, mean=1),
+        play(test, 120, arms=2, alpha=1, initial=-3, mean=-6, trend=-8),
+        play(test, 120, arms=24, initial=12, mean=10, trend=-3),
+        play(test, 120, arms=6, alpha=0.15, initial=1.5),
+        play(test, 120, arms=3, initial=-1, mean=-12, spread=0.2, trend=-4),
+    ]
+    audit(test, *runs)
+    expect_mean_reward(*runs)
+
+
+@check
+def other_settings(test: Test) -> None:
+    """Works with settings that the public tests do not use."""
+    runs = [
+        play(
+            test,
+            int(test.rng.integers(*lengths)),
+            arms=int(test.rng.integers(2, 16)),
+            alpha=alpha,
+            epsilon=epsilon,
+            initial=unusual(test, -2, 4),
+            spread=0.3,
+            trend=-2,
+        )
+        for lengths, epsilon in (((500, 700), unusual(test, 0.1, 0.9)), ((60, 120), 0))
+        for alpha in (0, unusual(test, 0.02, 0.9))
+    ]
+    audit(test, *runs)
+    expect_mean_reward(*runs)

@@ -1,0 +1,31 @@
+"""Looks for the best arm from -1 upwards."""
+
+# fails: all_together
+# diagnosis: best_search_from_constant
+
+import argparse
+
+import numpy as np
+
+parser = argparse.ArgumentParser()
+for name in ("alpha", "epsilon", "initial"):
+    parser.add_argument(f"--{name}", type=float)
+for name in ("bandits", "episode_length", "seed"):
+    parser.add_argument(f"--{name}", type=int)
+
+
+def main(env, args):
+    q = np.full(args.bandits, args.initial)
+    n = np.zeros(args.bandits)
+    total = 0
+    for _ in range(args.episode_length):
+        best, best_value = 0, -1
+        for arm, value in enumerate(q):
+            if value > best_value:
+                best, best_value = arm, value
+        a = best if env.greedy(args.epsilon) else np.random.randint(args.bandits)
+        r = env.step(a)
+        total += r
+        n[a] += 1
+        q[a] += (args.alpha or 1 / n[a]) * (r - q[a])
+    return total / args.episode_length

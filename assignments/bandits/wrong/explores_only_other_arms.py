@@ -1,0 +1,29 @@
+"""Never lands on the best arm when it explores."""
+
+# fails: exploration
+# diagnosis: explores_only_other_arms
+
+import argparse
+
+import numpy as np
+
+parser = argparse.ArgumentParser()
+for name in ("alpha", "epsilon", "initial"):
+    parser.add_argument(f"--{name}", type=float)
+for name in ("bandits", "episode_length", "seed"):
+    parser.add_argument(f"--{name}", type=int)
+
+
+def main(env, args):
+    q = np.full(args.bandits, args.initial)
+    n = np.zeros(args.bandits)
+    total = 0
+    for _ in range(args.episode_length):
+        a = np.argmax(q)
+        if not env.greedy(args.epsilon):
+            a = (a + np.random.randint(1, args.bandits)) % args.bandits
+        r = env.step(a)
+        total += r
+        n[a] += 1
+        q[a] += (args.alpha or 1 / n[a]) * (r - q[a])
+    return total / args.episode_length

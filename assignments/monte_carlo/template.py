@@ -1,0 +1,41 @@
+"""On-policy every-visit Monte Carlo control on discretised CartPole."""
+
+import argparse
+from typing import Any
+
+import gymnasium as gym
+import numpy as np
+
+import wrappers
+
+parser = argparse.ArgumentParser()
+# The grader sets these three.
+parser.add_argument("--recodex", action="store_true", help="Set during grading.")
+parser.add_argument("--render_each", default=0, type=int, help="Unused during grading.")
+parser.add_argument("--seed", default=None, type=int, help="Seed of all generators.")
+# These, and any that you add, keep your defaults.
+parser.add_argument("--episodes", default=100, type=int, help="Training episodes. You will need more.")
+parser.add_argument("--epsilon", default=0.1, type=float, help="Probability of exploring.")
+
+
+def main(env: Any, args: argparse.Namespace) -> None:
+    np.random.seed(args.seed)
+    # TODO: Create Q and the counts C, each `env.observation_space.n` by `env.action_space.n`.
+
+    for _ in range(args.episodes):
+        # TODO: Play one ε-greedy episode. Then go through it backwards, and update C and Q.
+        raise NotImplementedError
+
+    # The environment ends the program after 100 evaluation episodes.
+    while True:
+        state, done = env.reset(start_evaluation=True)[0], False
+        while not done:
+            action = 0  # TODO: Choose the greedy action in `state`.
+            state, _, terminated, truncated, _ = env.step(action)
+            done = terminated or truncated
+
+
+if __name__ == "__main__":
+    script_args = parser.parse_args()
+    cartpole = wrappers.DiscreteCartPoleWrapper(gym.make("CartPole-v1"))
+    main(wrappers.EvaluationEnv(cartpole, script_args.seed, script_args.render_each), script_args)
