@@ -52,12 +52,12 @@ class Bandit:
         noise = self.generator(_NOISE).normal(0, self.noise, self.step_limit)
         offsets = (noise + self.trend / self.steps * np.arange(self.step_limit))[:, None]
         if self.walk:
-            return offsets + self.generator(_WALK).normal(0, self.walk, (self.step_limit, self.arms)).cumsum(axis=0)
-        return offsets
+            offsets = offsets + self.generator(_WALK).normal(0, self.walk, (self.step_limit, self.arms)).cumsum(axis=0)
+        return np.asarray(offsets)
 
     def rewards(self, actions: NDArray[np.int64], resets: int) -> NDArray[np.float64]:
         offsets = self.offsets()
-        return np.add(self.values(resets)[actions], offsets[np.arange(len(actions)), actions % offsets.shape[1]])
+        return np.asarray(self.values(resets)[actions] + offsets[np.arange(len(actions)), actions % offsets.shape[1]])
 
     def coins(self) -> Iterator[float]:
         """The uniform numbers behind `greedy`, one for each time that it is asked."""
