@@ -28,6 +28,13 @@ def epsilon_greedy(values: Floats, epsilon: float | Floats, tolerance: float = 0
     return Policy(probabilities, best & (epsilon < 1))
 
 
+def softmax(values: Floats, temperature: float = 1.0) -> Floats:
+    """π(a) = exp(Q(a)/τ) / Σ exp(Q(b)/τ). Taking the highest value off first changes nothing, but cannot overflow."""
+    weights = np.exp((values - values.max(axis=-1, keepdims=True)) / temperature)
+    probabilities: Floats = weights / weights.sum(axis=-1, keepdims=True)
+    return probabilities
+
+
 def sample(probabilities: Floats, rng: np.random.Generator) -> Ints:
     """Draws one action from each row."""
     draws = rng.random((*probabilities.shape[:-1], 1))
