@@ -8,4 +8,4 @@ from grader.judge.threshold import reach_threshold
 @check
 def seed(test: Test) -> None:
     """Balances the pole after training."""
-    reach_threshold(test, partial(DiscreteCartPole, angle_range=test.course.angle_range), test.options["threshold"])
+    reach_threshold(test, partial(DiscreteCartPole, angle_range=test.course.angle_range))

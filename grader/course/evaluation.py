@@ -4,11 +4,14 @@ from collections.abc import Callable
 from typing import Any
 
 import gymnasium
+from gymnasium.spaces import Discrete
 
 from grader.course.old_gym import four_values
 from grader.environments.hosted import HostedEnv
 
 Env = gymnasium.Env[Any, Any]
+
+_MAX_REPORTED_EPISODES = 100_000
 
 
 class EvaluationEnv(gymnasium.Wrapper[Any, Any, Any, Any]):
@@ -94,15 +97,24 @@ class OldEvaluationEnv(EvaluationEnv):
 
 
 def train_and_evaluate(
-    program: Any, flags: dict[str, Any], make_env: Callable[[], Env], seed: int, episodes: int, old_gym: bool
+    program: Any,
+    flags: dict[str, Any],
+    source: Callable[[], Env] | tuple[int, int],
+    seed: int,
+    episodes: int,
+    old_gym: bool,
 ) -> None:
-    """Calls the student's `main`. Training runs here at full speed, and the judge hosts the evaluation."""
-    training = make_env()
+    """Calls the student's `main`. The judge hosts the evaluation.
+
+    `source` makes an environment to train on here, at full speed. If it is the numbers of states and actions instead,
+    the judge hosts the training too.
+    """
+    training: Any = source() if callable(source) else HostedEnv(program.ask, Discrete(source[0]), source[1])
     env = (OldEvaluationEnv if old_gym else EvaluationEnv)(training, seed, evaluate_for=episodes)
 
     def hosted() -> Env:
-        program.ask(["evaluate", env._steps, env._episode_returns[-20_000:]])
-        return HostedEnv(program.ask, training.observation_space, int(training.action_space.n))  # type: ignore[attr-defined]
+        program.ask(["evaluate", env._steps, env._episode_returns[:_MAX_REPORTED_EPISODES]])
+        return HostedEnv(program.ask, training.observation_space, int(training.action_space.n))
 
     env._evaluation_env = hosted
     program.main(flags, env)
