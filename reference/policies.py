@@ -1,5 +1,6 @@
 """From action values to action probabilities. Arrays are (..., actions); leading axes are runs, steps or states."""
 
+import functools
 from typing import NamedTuple
 
 import numpy as np
@@ -23,7 +24,9 @@ def best_actions(values: Floats, tolerance: float = 0.0) -> Bools:
 def epsilon_greedy(values: Floats, epsilon: float | Floats, tolerance: float = 0.0) -> Policy:
     """π(a) = ε/K for every action, and the best ones share the other 1 − ε. `epsilon` broadcasts against `values`."""
     best = best_actions(values, tolerance)
-    probabilities = best * ((1 - epsilon) / best.sum(axis=-1, keepdims=True)) + epsilon / values.shape[-1]
+    probabilities = best.astype(np.float64)
+    probabilities *= np.divide(1 - epsilon, _count(best)[..., None], dtype=np.float64)
+    probabilities += epsilon / values.shape[-1]
     # At ε = 1 no step is greedy, so there is no tie to break.
     return Policy(probabilities, best & (epsilon < 1))
 
@@ -37,6 +40,19 @@ def softmax(values: Floats, temperature: float = 1.0) -> Floats:
 
 def sample(probabilities: Floats, rng: np.random.Generator) -> Ints:
     """Draws one action from each row."""
-    draws = rng.random((*probabilities.shape[:-1], 1))
-    actions: Ints = (draws >= probabilities.cumsum(axis=-1)[..., :-1]).sum(axis=-1)
-    return actions
+    draws, actions = rng.random(probabilities.shape[:-1]), probabilities.shape[-1]
+    # With actions as the first axis, since numpy is slow along a short last one. The product is a faster cumsum.
+    running = _running_sums(actions) @ probabilities.reshape(-1, actions).T
+    return _count((running <= draws.ravel()).T).astype(np.int64).reshape(draws.shape)
+
+
+@functools.cache
+def _running_sums(actions: int) -> Floats:
+    """Leaves out the last sum, which rounding might put below a draw."""
+    return np.tri(actions - 1, actions)
+
+
+def _count(marks: Bools) -> Ints:
+    """The marks in each row. Adding them up as bytes, where they fit, is several times faster."""
+    counts: Ints = marks.view(np.uint8).sum(axis=-1, dtype=np.min_scalar_type(marks.shape[-1]))
+    return counts

@@ -102,8 +102,7 @@ def _keeps_state(run: BanditRun) -> Choices:
     learner = replace(run.learner, initial=history[0].learner.initial)
     actions = np.concatenate([each.actions for each in history])
     whole = learner.replay(actions, np.concatenate([each.rewards for each in history]))
-    own = slice(-len(run.actions), None)
-    return run.choices(learner, Knowledge(whole.values[own], whole.counts[own], whole.steps[own]))
+    return run.choices(learner, whole.rows(slice(-len(run.actions), None)))
 
 
 def _learns_only_when_greedy(run: BanditRun) -> Choices:

@@ -1,0 +1,1 @@
+"""Sutton and Barto's figures (second edition), computed by the reference learners."""
