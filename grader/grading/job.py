@@ -44,7 +44,7 @@ def run_job(job: Job, launcher: Launcher) -> list[Outcome]:
         case = job.assignment.tests[name]
         try:
             outcomes.append(_run_test(job, case, launcher))
-        except Exception as error:
+        except (Exception, SystemExit) as error:
             outcomes.append(grader_error(job.assignment, case, _explain(error), launcher.confined))
         if job.leads and outcomes[0].load_failed:
             break
@@ -129,7 +129,7 @@ def _valid_score(returned: object) -> float:
     raise CannotGrade(f"The check returned {returned!r}, but a score is a number from 0 to 1.")
 
 
-def _explain(error: Exception) -> str:
+def _explain(error: BaseException) -> str:
     if isinstance(error, CannotGrade):
         return str(error)
     place = traceback.extract_tb(error.__traceback__)[-1]
