@@ -12,7 +12,7 @@ from typing import Any, Literal
 import numpy as np
 
 from reference.arrays import Floats, Ints
-from reference.policies import Policy, best_actions, epsilon_greedy, softmax
+from reference.policies import Policy, best_actions, epsilon_greedy, sample, sample_epsilon_greedy, softmax
 
 
 @dataclass
@@ -38,6 +38,10 @@ class BanditLearner(ABC):
     def policy(self, knowledge: Knowledge, tolerance: float = 0.0) -> Policy:
         """The next action's probabilities in each row. Values within `tolerance` count as tied."""
 
+    def act(self, knowledge: Knowledge, rng: np.random.Generator) -> Ints:
+        """Draws each row's next action from `policy`."""
+        return sample(self.policy(knowledge).probabilities, rng)
+
     def updated(self, estimate: Any, reward: Any, count: Any, step: Any) -> Any:
         """Q + α(R − Q), with α = 1/n when averaging. Takes numbers or arrays; `count` and `step` include this pull."""
         return estimate + (self.step_size or 1 / count) * (reward - estimate)
@@ -52,7 +56,7 @@ class BanditLearner(ABC):
         pulled = actions * len(actions) + np.arange(len(actions))
         knowledge.steps += 1
         knowledge.earned += rewards
-        knowledge.counts.ravel("F")[pulled] += 1
+        np.add.at(knowledge.counts.ravel("F"), pulled, 1)
         self._learn(knowledge, actions, rewards, pulled)
 
     def replay(self, actions: Ints, rewards: Floats) -> Knowledge:
@@ -99,8 +103,15 @@ class EpsilonGreedy(BanditLearner):
 
     epsilon: float = 0.0
 
+    def rate(self, steps: Ints) -> float | Floats:
+        """ε after that many steps."""
+        return self.epsilon
+
     def policy(self, knowledge: Knowledge, tolerance: float = 0.0) -> Policy:
-        return epsilon_greedy(knowledge.values, self.epsilon, tolerance)
+        return epsilon_greedy(knowledge.values, self.rate(knowledge.steps[:, None]), tolerance)
+
+    def act(self, knowledge: Knowledge, rng: np.random.Generator) -> Ints:
+        return sample_epsilon_greedy(knowledge.values, self.rate(knowledge.steps), rng)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -111,11 +122,7 @@ class DecayingEpsilonGreedy(EpsilonGreedy):
     floor: float = 0.0
 
     def rate(self, steps: Ints) -> Floats:
-        """ε after that many steps."""
         return np.maximum(self.epsilon * float(self.decay) ** steps, self.floor)
-
-    def policy(self, knowledge: Knowledge, tolerance: float = 0.0) -> Policy:
-        return epsilon_greedy(knowledge.values, self.rate(knowledge.steps)[:, None], tolerance)
 
 
 @dataclass(frozen=True, kw_only=True)

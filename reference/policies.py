@@ -1,6 +1,5 @@
 """From action values to action probabilities. Arrays are (..., actions); leading axes are runs, steps or states."""
 
-import functools
 from typing import NamedTuple
 
 import numpy as np
@@ -24,9 +23,7 @@ def best_actions(values: Floats, tolerance: float = 0.0) -> Bools:
 def epsilon_greedy(values: Floats, epsilon: float | Floats, tolerance: float = 0.0) -> Policy:
     """π(a) = ε/K for every action, and the best ones share the other 1 − ε. `epsilon` broadcasts against `values`."""
     best = best_actions(values, tolerance)
-    probabilities = best.astype(np.float64)
-    probabilities *= np.divide(1 - epsilon, _count(best)[..., None], dtype=np.float64)
-    probabilities += epsilon / values.shape[-1]
+    probabilities = best * ((1 - epsilon) / best.sum(axis=-1, keepdims=True)) + epsilon / values.shape[-1]
     # At ε = 1 no step is greedy, so there is no tie to break.
     return Policy(probabilities, best & (epsilon < 1))
 
@@ -40,19 +37,21 @@ def softmax(values: Floats, temperature: float = 1.0) -> Floats:
 
 def sample(probabilities: Floats, rng: np.random.Generator) -> Ints:
     """Draws one action from each row."""
-    draws, actions = rng.random(probabilities.shape[:-1]), probabilities.shape[-1]
-    # With actions as the first axis, since numpy is slow along a short last one. The product is a faster cumsum.
-    running = _running_sums(actions) @ probabilities.reshape(-1, actions).T
-    return _count((running <= draws.ravel()).T).astype(np.int64).reshape(draws.shape)
+    draws = rng.random((*probabilities.shape[:-1], 1))
+    actions: Ints = (draws >= probabilities.cumsum(axis=-1)[..., :-1]).sum(axis=-1)
+    return actions
 
 
-@functools.cache
-def _running_sums(actions: int) -> Floats:
-    """Leaves out the last sum, which rounding might put below a draw."""
-    return np.tri(actions - 1, actions)
-
-
-def _count(marks: Bools) -> Ints:
-    """The marks in each row. Adding them up as bytes, where they fit, is several times faster."""
-    counts: Ints = marks.view(np.uint8).sum(axis=-1, dtype=np.min_scalar_type(marks.shape[-1]))
-    return counts
+def sample_epsilon_greedy(values: Floats, epsilon: float | Floats, rng: np.random.Generator) -> Ints:
+    """Draws from `epsilon_greedy` for each row of (rows, actions), several times faster than through probabilities."""
+    rows, count = values.shape
+    best = best_actions(values).view(np.uint8)
+    # On many short rows, arithmetic in the smallest integers beats argmax.
+    numbers = np.arange(count, dtype=np.min_scalar_type(count))
+    actions: Ints = (best * numbers).max(axis=1).astype(np.int64)
+    if np.count_nonzero(best) > rows:
+        tied = np.flatnonzero(best.sum(axis=1, dtype=numbers.dtype) > 1)
+        actions[tied] = (best[tied] + rng.random((len(tied), count))).argmax(axis=1)
+    exploring = np.flatnonzero(rng.random(rows) < epsilon)
+    actions[exploring] = rng.random(len(exploring)) * count
+    return actions

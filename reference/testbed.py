@@ -8,7 +8,6 @@ import numpy as np
 
 from reference.arrays import Floats, Ints
 from reference.bandits import BanditLearner, Knowledge
-from reference.policies import sample
 
 Pull = Callable[[int, Ints], Floats]  # from the step and each run's action to each run's reward
 
@@ -49,7 +48,7 @@ def _play(
     by_state: dict[int, Knowledge] = defaultdict(lambda: learner.start(runs))
     for step in range(steps):
         knowledge = by_state[0 if states is None else states[step]]
-        actions = sample(learner.policy(knowledge).probabilities, rng)
+        actions = learner.act(knowledge, rng)
         rewards = pull(step, actions)
         learner.update(knowledge, actions, rewards)
         yield actions, rewards
