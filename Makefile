@@ -22,7 +22,7 @@ lint: setup
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
-	for folder in assignments/*/; do $(BIN)/mypy $${folder}checks.py $${folder}solution.py || exit 1; done
+	for folder in assignments/*/ grader/authoring/scaffold/; do $(BIN)/mypy $${folder}checks.py $${folder}solution.py || exit 1; done
 
 bench: setup
 	$(BIN)/python benchmarks/speed.py

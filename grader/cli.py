@@ -6,11 +6,19 @@ import os
 import sys
 from collections.abc import Sequence
 
-from grader.commands import catalogue, check, doctor, figures, grade, verify
+from grader.commands import catalogue, check, doctor, figures, grade, new, verify
 from grader.errors import CannotGrade
 from grader.text import printable
 
-_COMMANDS = {"list": catalogue, "check": check, "grade": grade, "verify": verify, "figures": figures, "doctor": doctor}
+_COMMANDS = {
+    "list": catalogue,
+    "check": check,
+    "grade": grade,
+    "new": new,
+    "verify": verify,
+    "figures": figures,
+    "doctor": doctor,
+}
 _CANNOT_GRADE, _INTERRUPTED = 2, 130
 
 

@@ -26,6 +26,8 @@ class Failure(Exception):
         self.verdict: Verdict = verdict
         self.message = message
         self.diagnosis = diagnosis
+        self.exception_name = ""  # what the student's code raised, if it did
+        self.place: tuple[str, int] | None = None  # the student's file and line
 
 
 class Wrong(Failure):

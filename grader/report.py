@@ -1,6 +1,6 @@
 """The one result record, which every format renders. Its JSON names are ReCodEx's."""
 
-from typing import Literal
+from typing import Any, Literal
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -42,10 +42,12 @@ class TestResult(Struct, kw_only=True, rename="camel", frozen=True):
     hidden: bool
     status: Literal["OK", "FAILED", "SKIPPED"]
     verdict: Verdict
-    score: float | None  # None after a grader error
+    score: float | None  # None when the grade is withheld
     message: str = ""
     diagnosis: str | None = None
     diagnosis_name: str | None = None
+    file: str | None = None  # with `line`: where the code crashed, or else where its entry function starts
+    line: int | None = None
     output: str = ""  # the end of what a failing program printed
     steps: StepTable | None = None
     curve: Curve | None = None
@@ -65,20 +67,21 @@ class TestResult(Struct, kw_only=True, rename="camel", frozen=True):
 class Report(Struct, kw_only=True, rename="camel", frozen=True):
     assignment: str
     student: str
-    score: float | None  # None, like the points, when a grader error withholds the grade
+    score: float | None  # None, like the points, when the grader failed or could not tell what to load
     points: int | None
     max_points: int
     init_failed: bool  # the code could not be loaded at all
     initiation_outputs: str
     confined: bool
     false_fail_rate: float
+    public_tests_left_out: int
     hidden_tests_left_out: int
     test_results: list[TestResult]
 
     @property
     def status(self) -> str:
         if self.points is None:
-            return "grader_error"
+            return "ambiguous" if self.init_failed else "grader_error"
         if self.init_failed:
             return "init_failed"
         return "passed" if self.points >= self.max_points else "partial" if self.points > 0 else "failed"
@@ -91,4 +94,5 @@ class Report(Struct, kw_only=True, rename="camel", frozen=True):
         if not result.hidden or self.init_failed or result.verdict == "skipped":
             return result
         message = "" if result.verdict == "passed" else _HIDDEN_MESSAGE
-        return replace(result, message=message, output="", steps=None, curve=None, measurement=None, exit_code=None)
+        nothing: dict[str, Any] = dict.fromkeys(["file", "line", "steps", "curve", "measurement", "exit_code"])
+        return replace(result, message=message, output="", **nothing)

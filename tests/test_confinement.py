@@ -129,7 +129,8 @@ def test_a_private_path_inside_the_installation_stays_unreadable(attempt):
     [
         "for n in range(COUNT * 4): open(f'{n}', 'wb').write(bytes(10 << 20))",
         "for n in range(COUNT * 1000): open(f'{n}', 'w').close()",
-        "import tempfile; kept = [tempfile.TemporaryFile() for _ in range(COUNT * 4)]\nfor f in kept: f.write(bytes(10 << 20))",
+        "import tempfile; kept = [tempfile.TemporaryFile() for _ in range(COUNT * 4)]\n"
+        "for f in kept: f.write(bytes(10 << 20))",
     ],
     ids=["bytes", "files", "deleted files"],
 )
@@ -177,7 +178,8 @@ def test_the_secret_is_nowhere_in_the_students_process(make_assignment, tmp_path
 @pytest.mark.parametrize(
     "body",
     [
-        "from concurrent.futures import ThreadPoolExecutor\nassert list(ThreadPoolExecutor(8).map(abs, [-1] * 20)) == [1] * 20",
+        "from concurrent.futures import ThreadPoolExecutor\n"
+        "assert list(ThreadPoolExecutor(8).map(abs, [-1] * 20)) == [1] * 20",
         "import sibling; assert sibling.value == int(open('data.txt').read())",
         "import numpy, shutil; numpy.save('q', [1]); shutil.copy2('q.npy', 'r.npy'); assert numpy.load('r.npy') == 1",
         "import tempfile, pickle\nwith tempfile.TemporaryDirectory() as d: pickle.dump(1, open(d + '/p', 'wb'))",
@@ -186,7 +188,8 @@ def test_the_secret_is_nowhere_in_the_students_process(make_assignment, tmp_path
         "import matplotlib.pyplot as plt; plt.plot([1, 2]); plt.title('Return'); plt.savefig('p.png'); plt.show()",
         "import asyncio, logging, uuid, hashlib; asyncio.run(asyncio.sleep(0)); logging.warning(uuid.uuid4())",
         "import gymnasium; gymnasium.make('FrozenLake-v1').reset(seed=1); assert os.cpu_count()",
-        "sys.stdout.buffer.write(b'\\xff'); sys.stdout.reconfigure(line_buffering=True); os.write(1, b'x'); print('\\ud800')",
+        "sys.stdout.buffer.write(b'\\xff'); sys.stdout.reconfigure(line_buffering=True)\n"
+        "os.write(1, b'x'); print('\\ud800')",
     ],
     ids=["threads", "siblings", "files", "tempfile", "scipy", "tqdm", "matplotlib", "stdlib", "gymnasium", "streams"],
 )

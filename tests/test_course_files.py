@@ -49,7 +49,8 @@ def test_editions_set_the_points(grade_code, name, points):
 def test_a_stored_table_and_the_students_own_wrappers(grade_code):
     files = {
         "agent.py": CONTROLLER.replace("push(state))", "table[state])") + "table = wrappers.load()\n",
-        "wrappers.py": "import gym, numpy\nclass EvaluationEnv(gym.Wrapper): pass\ndef load(): return numpy.load('q.npy')",
+        "wrappers.py": "import gym, numpy\nclass EvaluationEnv(gym.Wrapper): pass\n"
+        "def load(): return numpy.load('q.npy')",
     }
     scope = {}
     exec(CONTROLLER[CONTROLLER.index("def push") : CONTROLLER.index("def main")], scope)

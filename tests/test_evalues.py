@@ -29,7 +29,7 @@ def test_the_decisions_of_all_tests_stay_within_the_budget():
     from grader.assignment.loading import find_assignment
 
     assignment = find_assignment("bandits")
-    test = Test(None, assignment, None)
+    test = Test(None, assignment, None, None)
     assert 0.99e-9 < sum(test.spend() for _ in range(1000)) * len(assignment.tests) <= 1e-9
 
 

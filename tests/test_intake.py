@@ -24,12 +24,12 @@ def read_zip(tmp_path, content):
 
 def test_an_enclosing_folder_and_litter_do_not_matter(tmp_path):
     members = {"hw/": b"", "hw\\b.py": CODE, "__MACOSX/hw/._b.py": CODE, "hw/.ipynb_checkpoints/b.py": CODE}
-    assert read_zip(tmp_path, zipped(members)).entry_file("main", "bandits") == "hw/b.py"
+    assert read_zip(tmp_path, zipped(members)).entry_point("main", "bandits") == ("hw/b.py", 1)
 
 
 def test_a_zip_beside_its_own_unpacked_files_is_one_submission(tmp_path):
     submission = read_submission(write_tree(tmp_path, {"a.py": CODE, "a.zip": zipped({"a.py": CODE})}), "ada")
-    assert submission.entry_file("main", "bandits") == "a.py"
+    assert submission.entry_point("main", "bandits") == ("a.py", 1)
 
 
 @pytest.mark.parametrize(

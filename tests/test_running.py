@@ -35,7 +35,6 @@ TIGHT = "[limits]\ncpu_seconds = 0.5\nwall_seconds = 1\nmemory_mb = 300\noutput_
         (PLAIN.replace("for _ in range(args.episode_length)", "while True"), "keeps playing after", False),
         (PLAIN.replace("env.step(a)", "env.reset() or env.step(a)"), "env.reset() after step 1", False),
         ({}, "no Python (.py) file", True),
-        ({"a.py": PLAIN, "b.py": PLAIN}, "Several files define `main`", True),
     ],
     ids=lambda value: value[:25] if isinstance(value, str) and len(value) < 99 else "",
 )
@@ -44,6 +43,13 @@ def test_broken_code_gets_a_full_report(grade_code, code, cause, at_load):
     assert (report.points, report.max_points, report.init_failed, len(report.test_results)) == (0, 3, at_load, 7)
     first = report.test_results[0]
     assert cause in f"{first.message}\n{first.diagnosis}"
+
+
+def test_two_different_candidates_withhold_the_grade(grade_code):
+    report = grade_code("bandits", {"a.py": PLAIN, "b.py": PLAIN + "# Second try"})
+    assert (report.points, report.status) == (None, "ambiguous")
+    assert "Several files define `main`: a.py, b.py" in report.initiation_outputs
+    assert grade_code("bandits", {"a.py": PLAIN, "copy/b.py": PLAIN}, ["averaging"]).score == 1
 
 
 def test_a_crash_shows_the_students_lines_and_none_of_ours(grade_code):

@@ -1,5 +1,6 @@
 """The bundled assignments, and how a name picks one."""
 
+import fnmatch
 from pathlib import Path
 
 import grader
@@ -23,3 +24,12 @@ def name_within(file_stem: str) -> str | None:
     """The bundled assignment that a file is named after, such as `Monte-Carlo (1)`. The longest match wins."""
     stem = file_stem.lower().replace("-", "_").replace(" ", "_")
     return max((name for name in bundled_names() if name in stem), key=len, default=None)
+
+
+def files_in(folder: Path, pattern: str) -> list[Path]:
+    """The entries that match a lower-case pattern, whatever their own letter case."""
+    return sorted(path for path in folder.glob("*") if fnmatch.fnmatchcase(path.name.lower(), pattern))
+
+
+def file_in(folder: Path, name: str) -> Path | None:
+    return next(iter(files_in(folder, name)), None)

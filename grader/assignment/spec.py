@@ -7,9 +7,10 @@ from msgspec import Meta, Struct
 from grader.course.settings import CourseSettings
 
 Positive = Annotated[float, Meta(gt=0, le=1e6)]
+Name = Annotated[str, Meta(pattern=r"^[^\W\d]\w*$")]
 
 
-class Limits(Struct, frozen=True, forbid_unknown_fields=True):
+class Limits(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
     """What one test may use."""
 
     cpu_seconds: Positive = 10
@@ -22,26 +23,29 @@ class Limits(Struct, frozen=True, forbid_unknown_fields=True):
         return self.wall_seconds or 2 * self.cpu_seconds
 
 
-class Scoring(Struct, frozen=True, forbid_unknown_fields=True):
+class Scoring(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
     calculator: Literal["uniform", "weighted", "expression"] = "weighted"
     expression: str = ""
     threshold: Annotated[float, Meta(ge=0, le=100)] = 0  # percent; a lower score earns no points
 
 
-class TestSettings(Struct, frozen=True, forbid_unknown_fields=True):
+class TestSettings(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
     weight: Annotated[float, Meta(ge=0, le=1e6)] = 1
     hidden: bool = False
     repeat: Annotated[int, Meta(ge=1, le=100)] = 1  # as NAME_1, NAME_2, ..., each on its own seeds
     requires_any: tuple[str, ...] = ()  # counts only if one of these earlier tests passed
+    cpu_seconds: Positive | None = None  # in place of the assignment's limit
 
 
-class Spec(Struct, frozen=True, forbid_unknown_fields=True):
+class Spec(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
     title: str
-    points: Annotated[int, Meta(ge=1)]
-    entry: str = "main"  # the function that marks the file to load
+    points: Annotated[int, Meta(ge=1, le=1_000_000)]
+    file: Annotated[str, Meta(pattern=r"^[^/\\]+\.py$")]  # what students call theirs; by default, after the folder
+    entry: Name = "main"  # the function that marks the file to load
     false_fail_rate: Annotated[float, Meta(gt=0, lt=1)] = 1e-9
     course: CourseSettings = CourseSettings()
     limits: Limits = Limits()
     scoring: Scoring = Scoring()
     tests: dict[str, TestSettings] = {}
     options: dict[str, Any] = {}  # the checks' own settings
+    withheld_tests: Annotated[int, Meta(ge=0)] = 0  # set in a handout: how many hidden tests were taken out

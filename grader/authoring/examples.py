@@ -5,14 +5,16 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
-from grader.assignment.loading import Assignment, find_assignment
+from grader.assignment.catalogue import files_in
+from grader.assignment.loading import Assignment, load_assignment
 from grader.errors import CannotGrade
-from grader.intake.files import is_python
+from grader.grading.pipeline import Order
+from grader.intake.submission import Submission, read_submission
 from grader.report import Report
-from grader.text import suggestion
+from grader.seeds import practice_secret
 
 EVERYTHING = "everything"  # in a `# fails:` line: the example must score 0
-_LABEL = re.compile(r"^#\s*(fails|diagnosis|edition)\s*:(.*)$", re.MULTILINE | re.IGNORECASE)
+_LABEL = re.compile(r"^[ \t]*#\s*(fails|diagnosis|edition)\s*:(.*)$", re.MULTILINE | re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -25,6 +27,14 @@ class Example:
     kind: Literal["right", "wrong"]
     fails: tuple[str, ...] = ()
     diagnosis: str | None = None
+
+    def read(self) -> Submission:
+        return read_submission(self.path, self.name, with_neighbours=True)
+
+    def order(self, secret_number: int) -> Order:
+        return Order(
+            self.assignment, self.name, self.read, practice_secret(secret_number), tuple(self.assignment.tests)
+        )
 
     def complaint(self, report: Report) -> str | None:
         """How the report differs from what the example is meant to earn."""
@@ -48,27 +58,33 @@ class Example:
         return None
 
 
+def solution_of(assignment: Assignment) -> Example:
+    return Example("solution.py", assignment.file("solution.py"), assignment, "right")
+
+
 def examples_of(assignment: Assignment) -> list[Example]:
-    folder = assignment.folder
-    examples = [_read(assignment, folder / "solution.py", "right")]
-    examples += [_read(assignment, path, "right") for path in _python_files(folder / "accepted")]
-    examples.append(Example("template.py", folder / "template.py", assignment, "wrong", (EVERYTHING,)))
-    examples += [_read(assignment, path, "wrong") for path in _python_files(folder / "wrong")]
-    return [example for example in examples if assignment.edition in (None, example.assignment.edition)]
+    """In the current edition, all of them, each in the edition that it names. In another, only those that name it."""
+    template = Example("template.py", assignment.file("template.py"), assignment, "wrong", (EVERYTHING,))
+    examples = [solution_of(assignment), template] if assignment.edition is None else []
+    # An example replaces an inherited one of the same name.
+    for folder_name, kind in (("accepted", "right"), ("wrong", "wrong")):
+        folders = [inner for outer in reversed(assignment.folders) for inner in files_in(outer, folder_name)]
+        paths = {f"{folder_name}/{path.name}": path for folder in folders for path in files_in(folder, "*.py")}
+        read = [_read(assignment, name, path, kind) for name, path in sorted(paths.items())]  # type: ignore[arg-type]
+        examples += [example for example in read if assignment.edition in (None, example.assignment.edition)]
+    if not examples:
+        raise CannotGrade(f"No example has a line `# edition: {assignment.edition}`. Verify {assignment.folder.name}.")
+    return examples
 
 
-def _python_files(folder: Path) -> list[Path]:
-    return sorted(path for path in folder.glob("*") if is_python(path.name))
-
-
-def _read(assignment: Assignment, path: Path, kind: Literal["right", "wrong"]) -> Example:
+def _read(assignment: Assignment, name: str, path: Path, kind: Literal["right", "wrong"]) -> Example:
     text = path.read_text(encoding="utf-8-sig", errors="replace")
     labels = {key.lower(): value.strip() for key, value in _LABEL.findall(text)}
-    edition = labels.get("edition")
-    assignment = find_assignment(f"{assignment.folder}@{edition}" if edition else str(assignment.folder))
-    fails = tuple(labels.get("fails", "").replace(",", " ").split())
-    for name in fails:
-        if name != EVERYTHING and not any(case.answers_to(name) for case in assignment.tests.values()):
-            raise CannotGrade(f"{path}: `# fails: {name}` names no test. {suggestion(name, assignment.tests)}")
-    name = path.name if path.parent.name not in ("accepted", "wrong") else f"{path.parent.name}/{path.name}"
-    return Example(name, path, assignment, kind, fails, labels.get("diagnosis"))
+    fails = tuple(re.findall(r"[^\s,;]+", labels.get("fails", "").lower()))
+    try:
+        assignment = load_assignment(assignment.folder, labels.get("edition"))
+        for test in set(fails) - {EVERYTHING}:
+            assignment.tests_named(test)
+    except CannotGrade as error:
+        raise CannotGrade(f"{path}: {error}") from error
+    return Example(name, path, assignment, kind, fails, labels.get("diagnosis", "").lower() or None)

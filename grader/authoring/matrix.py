@@ -3,6 +3,7 @@
 from rich.console import Console
 from rich.text import Text
 
+from grader.authoring.mutation import Mutation
 from grader.authoring.verification import Verification
 from grader.formats import terminal
 from grader.report import TestResult
@@ -25,10 +26,23 @@ def show_verification(verification: Verification, console: Console) -> None:
     console.print(Text(verification.assignment.name, "bold"), table)
     console.print("Tests: " + ", ".join(f"{number + 1} {test}" for number, test in enumerate(tests)))
     console.print("Marks: " + ", ".join(f"{mark} {verdict}" for verdict, mark in _MARKS.items()), style="dim")
+    for note in verification.notes:
+        console.print(note, soft_wrap=True)
     for problem in verification.problems:
         console.print(Text(f"Problem: {printable(problem)}", "red"), soft_wrap=True)
     verdict = "is not sound" if verification.problems else "is sound"
     console.print(Text(f"{verification.assignment.name} {verdict}.\n", "bold"))
+
+
+def show_mutation(mutation: Mutation, console: Console) -> None:
+    for fate, mutants in (("keeps full points", mutation.survivors), ("breaks the grader", mutation.broke_the_grader)):
+        for mutant in mutants:
+            console.print(Text(f"This mutant of solution.py, line {mutant.line}, {fate}:", "bold"))
+            for line in mutant.diff.splitlines():
+                console.print(Text(line, "green" if line.startswith("+") else "red"), soft_wrap=True)
+    console.print(Text(f"{len(mutation.survivors)} of {mutation.count} mutants keep full points.", "bold"))
+    if mutation.survivors:
+        console.print("Read each one. If it is not still right, sharpen a test, and add the mutant to wrong/.")
 
 
 def _cell(results: list[TestResult]) -> Text:

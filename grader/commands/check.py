@@ -30,7 +30,7 @@ def run(options: argparse.Namespace) -> int:
     if not public:
         raise CannotGrade(f"All tests of {assignment.name} are hidden, so there is nothing to check.")
     order = Order(assignment, submission.student, lambda: submission, practice_secret(), public)
-    [(_, report)] = grade([order], Sandbox(private=(assignment.folder,), required=False), options.jobs)
+    [report] = grade([order], Sandbox(private=(assignment.folder,), required=False), options.jobs)
 
     if options.format == "json":
         from grader.formats import json

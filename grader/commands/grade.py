@@ -22,7 +22,7 @@ def run(options: argparse.Namespace) -> int:
 
     from grader.assignment.loading import find_assignment
     from grader.formats import folder, terminal
-    from grader.grading.pipeline import Order, grade
+    from grader.grading.pipeline import Order, run_orders
     from grader.intake.classroom import open_classroom
     from grader.intake.submission import read_submission
     from grader.run.launcher import UNCONFINED, Sandbox
@@ -47,10 +47,10 @@ def run(options: argparse.Namespace) -> int:
 
         finished = {}
         progress = terminal.console(stderr=True)
-        graded = grade(orders, sandbox, options.jobs)
+        graded = run_orders(orders, sandbox, options.jobs)
         # Without a refreshing thread, since the judging processes are forked from this one.
-        for position, report in track(graded, "Grading", len(orders), auto_refresh=False, console=progress):
-            finished[position] = report
+        for position, outcomes in track(graded, "Grading", len(orders), auto_refresh=False, console=progress):
+            finished[position] = report = orders[position].report(outcomes)
             folder.write_feedback(options.out, report)
     reports = [finished[position] for position in sorted(finished)]
     folder.write_overview(options.out, reports)

@@ -41,8 +41,10 @@ def findings(report: Report) -> list[Finding]:
 
 def remarks(report: Report) -> list[str]:
     lines = []
-    if report.points is None:
+    if report.status == "grader_error":
         lines.append("The grader failed, so there is no grade. This is not the submission's fault.")
+    if report.public_tests_left_out:
+        lines.append("Only some tests were run, so these points are not the grade.")
     if count := report.hidden_tests_left_out:
         lines.append(f"The final grade also counts {count} hidden test{'s' * (count > 1)}.")
     if not report.confined:
@@ -52,6 +54,8 @@ def remarks(report: Report) -> list[str]:
 
 def main_cause(report: Report) -> str:
     """One line on why points were lost."""
+    if report.status == "ambiguous":
+        return "several files could be the solution"
     failed = [result for result in report.test_results if result.verdict not in ("passed", "skipped")]
     named = dict.fromkeys(result.diagnosis_name.replace("_", " ") for result in failed if result.diagnosis_name)
     if named:

@@ -1,22 +1,25 @@
 """Runs some tests of one submission, each in a process of its own."""
 
 import numbers
-import traceback
 from dataclasses import dataclass
+from pathlib import PurePosixPath
 
+import numpy as np
+from msgspec import Struct
 from msgspec.structs import replace
 
+from grader.assignment.checks import explain_bug
 from grader.assignment.loading import Assignment, TestCase
 from grader.errors import CannotGrade, Failure, Verdict
 from grader.intake.files import Refused
-from grader.intake.submission import Submission
+from grader.intake.submission import Ambiguous, Submission
 from grader.judge.test import Test
 from grader.report import TestResult
 from grader.run import crashes
-from grader.run.launcher import Launcher
+from grader.run.launch import Starter
 from grader.run.student import Student
 from grader.seeds import Seeds
-from grader.text import printable
+from grader.text import one_line, printable
 from grader.worker.program import Program
 
 
@@ -30,35 +33,32 @@ class Job:
     leads: bool = True  # it begins with the submission's first test
 
 
-@dataclass(frozen=True)
-class Outcome:
+class Outcome(Struct, frozen=True):
     result: TestResult
     confined: bool
     load_failed: bool = False
 
 
-def run_job(job: Job, launcher: Launcher) -> list[Outcome]:
+def run_job(job: Job, starter: Starter) -> list[Outcome]:
     """One outcome for each test. If the code cannot be loaded for the submission's first test, that one is all."""
     outcomes = []
     for name in job.tests:
         case = job.assignment.tests[name]
         try:
-            outcomes.append(_run_test(job, case, launcher))
+            outcomes.append(_run_test(job, case, starter))
         except (Exception, SystemExit) as error:
-            outcomes.append(grader_error(job.assignment, case, _explain(error), launcher.confined))
+            message = str(error) if isinstance(error, CannotGrade) else explain_bug(error, job.assignment.folders)
+            outcomes.append(Outcome(result_of(case, "grader_error", None, message), starter.confined))
         if job.leads and outcomes[0].load_failed:
             break
     return outcomes
 
 
-def grader_error(assignment: Assignment, case: TestCase, message: str, confined: bool) -> Outcome:
-    return Outcome(result_of(assignment, case, "grader_error", None, message), confined)
+def grader_errors(assignment: Assignment, tests: tuple[str, ...], message: str) -> list[Outcome]:
+    return [Outcome(result_of(assignment.tests[name], "grader_error", None, message), True) for name in tests]
 
 
-def result_of(
-    assignment: Assignment, case: TestCase, verdict: Verdict, score: float | None, message: str
-) -> TestResult:
-    limits = assignment.spec.limits
+def result_of(case: TestCase, verdict: Verdict, score: float | None, message: str) -> TestResult:
     return TestResult(
         test_name=case.name,
         title=case.check.title,
@@ -67,45 +67,47 @@ def result_of(
         verdict=verdict,
         score=score,
         message=printable(message),
-        cpu_time_limit=limits.cpu_seconds,
-        wall_time_limit=limits.wall_limit,
-        memory_limit=int(limits.memory_mb * 1024),
+        cpu_time_limit=case.limits.cpu_seconds,
+        wall_time_limit=case.limits.wall_limit,
+        memory_limit=int(case.limits.memory_mb * 1024),
     )
 
 
-def _run_test(job: Job, case: TestCase, launcher: Launcher) -> Outcome:
-    assignment, spec, files = job.assignment, job.assignment.spec, job.submission.files
+def _run_test(job: Job, case: TestCase, starter: Starter) -> Outcome:
+    assignment, spec, files, limits = job.assignment, job.assignment.spec, job.submission.files, case.limits
     try:
-        entry = job.submission.entry_file(spec.entry, assignment.folder.name)
+        entry, entry_line = job.submission.entry_point(spec.entry, PurePosixPath(spec.file).stem)
+    except Ambiguous as doubt:
+        return Outcome(result_of(case, "skipped", None, str(doubt)), starter.confined, load_failed=True)
     except Refused as refusal:
-        return Outcome(result_of(assignment, case, "crashed", 0.0, str(refusal)), launcher.confined, load_failed=True)
+        return Outcome(result_of(case, "crashed", 0.0, str(refusal)), starter.confined, load_failed=True)
 
     labels = job.secret, assignment.folder.name, case.name
-    student = Student(launcher.start(spec.limits, files), files, spec.limits, Seeds(*labels, "student"))
-    test = Test(student, assignment, Seeds(*labels, "judge"))
-    loaded, score, failure = False, 0.0, None
+    student = Student(starter.start(limits, files), files, limits, Seeds(*labels, "student"))
+    test = Test(student, assignment, limits, Seeds(*labels, "judge"))
+    lines, score, failure = [f"{entry} could not be loaded."], 0.0, None
     try:
-        student.run(Program.load, files, entry, spec.entry, spec.course, spec.limits.output_mb)
-        loaded = True
+        student.run(Program.load, files, entry, spec.entry, spec.course, limits.output_mb)
+        lines.clear()
         score = _valid_score(case.check.function(test))
     except Failure as raised:
         failure = raised
     finally:
         usage = student.finish()
     if limit := student.broken_limit():
-        score, failure = 0.0, crashes.over_limit(limit, spec.limits)
+        score, failure = 0.0, crashes.over_limit(limit, limits)
 
+    load_failed = bool(lines)
     verdict = failure.verdict if failure else "passed" if score == 1 else "wrong"
-    lines = [
-        *([] if loaded else [f"{entry} could not be loaded."]),
-        *([failure.message] if failure else []),
-        *test.notes,
-    ]
+    lines += [failure.message] if failure else []
     diagnosis = failure.diagnosis if failure else None
+    file, line = failure.place if failure and failure.place else (entry, entry_line)
     result = replace(
-        result_of(assignment, case, verdict, score, "\n".join(lines)),
-        diagnosis=diagnosis and diagnosis.text,
-        diagnosis_name=diagnosis and diagnosis.name,
+        result_of(case, verdict, score, "\n".join(lines + test.notes)),
+        diagnosis=diagnosis.text if diagnosis else None,
+        diagnosis_name=diagnosis.name if diagnosis else None,
+        file=one_line(file, 1000),
+        line=line,
         output=printable(student.output) if verdict == "crashed" else "",
         steps=test.steps if verdict == "wrong" else None,
         curve=test.draw_curve() if job.curves and test.draw_curve else None,
@@ -118,20 +120,12 @@ def _run_test(job: Job, case: TestCase, launcher: Launcher) -> Outcome:
         memory_exceeded=verdict == "memory",
         exit_code=None if limit else student.exit_code,
     )
-    return Outcome(result, launcher.confined, load_failed=not loaded)
+    return Outcome(result, starter.confined, load_failed)
 
 
 def _valid_score(returned: object) -> float:
     if returned is None:
         return 1.0
-    if isinstance(returned, numbers.Real) and 0 <= float(returned) <= 1:
+    if isinstance(returned, numbers.Real | np.bool_) and 0 <= float(returned) <= 1:
         return float(returned)
     raise CannotGrade(f"The check returned {returned!r}, but a score is a number from 0 to 1.")
-
-
-def _explain(error: BaseException) -> str:
-    if isinstance(error, CannotGrade):
-        return str(error)
-    place = traceback.extract_tb(error.__traceback__)[-1]
-    file = place.filename.replace("\\", "/").rpartition("/")[2]
-    return f"The grader failed in {file}, line {place.lineno}: {type(error).__name__}: {error}"

@@ -1,17 +1,20 @@
 """Grades any number of submissions."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 from grader.assignment.loading import Assignment
 from grader.errors import CannotGrade
-from grader.grading.job import Job, Outcome, grader_error
+from grader.grading.job import Job, Outcome, grader_errors
 from grader.grading.pool import available_cores, run_jobs
 from grader.grading.summary import summarise
 from grader.intake.submission import Submission
 from grader.report import Report
 from grader.run.launcher import Sandbox
+
+Part = tuple[int, int]  # an order's position, and the number of one of its jobs
+Runner = Callable[[Iterable[tuple[Part, Job]], Sandbox, int], Iterator[tuple[Part, list[Outcome]]]]
 
 
 @dataclass(frozen=True)
@@ -25,20 +28,31 @@ class Order:
     tests: tuple[str, ...]
     curves: bool = False  # for a page; they take time to draw
 
+    def report(self, outcomes: Sequence[Outcome]) -> Report:
+        return summarise(self.assignment, self.student, self.tests, outcomes)
 
-def grade(orders: Sequence[Order], sandbox: Sandbox, jobs: int | None = None) -> Iterator[tuple[int, Report]]:
-    """Yields each report with its order's position, as it is finished."""
-    processes = min(jobs or available_cores(), sum(len(order.tests) for order in orders))
+
+def grade(orders: Sequence[Order], sandbox: Sandbox, jobs: int | None = None) -> list[Report]:
+    finished = dict(run_orders(orders, sandbox, jobs))
+    return [order.report(finished[position]) for position, order in enumerate(orders)]
+
+
+def run_orders(
+    orders: Sequence[Order], sandbox: Sandbox, jobs: int | None = None, runner: Runner = run_jobs
+) -> Iterator[tuple[int, list[Outcome]]]:
+    """Yields each order's position with its outcomes, as it is finished."""
+    processes = max(min(jobs or available_cores(), sum(len(order.tests) for order in orders)), 1)
     # Near the end, a submission's tests are spread over the processes, so that none of them stands idle.
     whole = len(orders) - processes if processes > 1 else len(orders)
     unreadable: dict[int, str] = {}
     parts: dict[int, dict[int, list[Outcome]]] = defaultdict(dict)
+    reported: set[int] = set()
 
     def split(position: int) -> list[tuple[str, ...]]:
         tests = orders[position].tests
         return [tests] if position < whole else [(name,) for name in tests]
 
-    def queue() -> Iterator[tuple[tuple[int, int], Job]]:
+    def queue() -> Iterator[tuple[Part, Job]]:
         for position, order in enumerate(orders):
             try:
                 submission = order.read()
@@ -46,30 +60,16 @@ def grade(orders: Sequence[Order], sandbox: Sandbox, jobs: int | None = None) ->
                 unreadable[position] = str(error)
                 continue
             for part, tests in enumerate(split(position)):
-                if part == 0 or not _unloadable(parts[position]):
-                    yield (
-                        (position, part),
-                        Job(order.assignment, submission, tests, order.secret, order.curves, leads=part == 0),
-                    )
+                if position not in reported:
+                    job = Job(order.assignment, submission, tests, order.secret, order.curves, leads=part == 0)
+                    yield (position, part), job
 
-    reported = set()
-    for (position, part), outcomes in run_jobs(queue(), sandbox, max(processes, 1)):
-        finished = parts[position]
-        finished[part] = outcomes
-        if position not in reported and (len(finished) == len(split(position)) or _unloadable(finished)):
+    for (position, part), outcomes in runner(queue(), sandbox, processes):
+        if position in reported:
+            continue
+        parts[position][part] = outcomes
+        if len(parts[position]) == len(split(position)) or (part == 0 and outcomes[0].load_failed):
             reported.add(position)
-            yield position, _report(orders[position], [each for key in sorted(finished) for each in finished[key]])
-            if position < whole:
-                del parts[position]
+            yield position, [outcome for _, each in sorted(parts.pop(position).items()) for outcome in each]
     for position, message in unreadable.items():
-        order = orders[position]
-        cases = [order.assignment.tests[name] for name in order.tests]
-        yield position, _report(order, [grader_error(order.assignment, case, message, True) for case in cases])
-
-
-def _unloadable(finished: dict[int, list[Outcome]]) -> bool:
-    return 0 in finished and finished[0][0].load_failed
-
-
-def _report(order: Order, outcomes: list[Outcome]) -> Report:
-    return summarise(order.assignment, order.student, order.tests, outcomes)
+        yield position, grader_errors(orders[position].assignment, orders[position].tests, message)

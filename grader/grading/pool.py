@@ -12,7 +12,7 @@ from concurrent.futures.process import BrokenProcessPool
 from contextlib import closing, contextmanager
 from typing import TypeVar
 
-from grader.grading.job import Job, Outcome, grader_error, run_job
+from grader.grading.job import Job, Outcome, grader_errors, run_job
 from grader.run.launcher import Launcher, Sandbox, can_fork
 
 Key = TypeVar("Key")
@@ -34,8 +34,7 @@ def run_jobs(jobs: Iterable[tuple[Key, Job]], sandbox: Sandbox, processes: int) 
     while suspects := (yield from _run_until_broken(waiting, sandbox, processes)):
         for key, job in suspects:
             if (yield from _run_until_broken(iter([(key, job)]), sandbox, 1)):
-                cases = [job.assignment.tests[name] for name in job.tests]
-                yield key, [grader_error(job.assignment, case, "The judging process died.", False) for case in cases]
+                yield key, grader_errors(job.assignment, job.tests, "The judging process died.")
 
 
 def _run_until_broken(

@@ -1,4 +1,4 @@
-"""From the outcomes of a submission's tests to its report. The same outcomes give the same report, however they ran."""
+"""From the outcomes of a submission's tests to its report, which is the same however the tests were shared out."""
 
 from collections.abc import Sequence
 
@@ -11,7 +11,7 @@ from grader.scoring.points import points_for
 
 
 def summarise(assignment: Assignment, student: str, tests: Sequence[str], outcomes: Sequence[Outcome]) -> Report:
-    """`outcomes` follow the order of `tests`, and may stop at one whose code could not be loaded."""
+    """`outcomes` follow the order of `tests`, and may stop at the first if its code could not be loaded."""
     unloadable = outcomes[0].result if outcomes[0].load_failed else None
     if unloadable:
         results = [unloadable, *(_failed_alike(assignment, name, unloadable) for name in tests[1:])]
@@ -20,6 +20,7 @@ def summarise(assignment: Assignment, student: str, tests: Sequence[str], outcom
     scores = {result.test_name: result.score for result in results if result.score is not None}
     score = assignment.score(scores) if len(scores) == len(results) else None
     spec = assignment.spec
+    left_out = [case for name, case in assignment.tests.items() if name not in tests]
     return Report(
         assignment=assignment.name,
         student=student,
@@ -30,21 +31,29 @@ def summarise(assignment: Assignment, student: str, tests: Sequence[str], outcom
         initiation_outputs=unloadable.message if unloadable else "",
         confined=all(outcome.confined for outcome in outcomes),
         false_fail_rate=spec.false_fail_rate,
-        hidden_tests_left_out=sum(case.settings.hidden for name, case in assignment.tests.items() if name not in tests),
+        public_tests_left_out=sum(not case.settings.hidden for case in left_out),
+        hidden_tests_left_out=sum(case.settings.hidden for case in left_out) + spec.withheld_tests,
         test_results=results,
     )
 
 
 def _failed_alike(assignment: Assignment, name: str, first: TestResult) -> TestResult:
-    result = result_of(assignment, assignment.tests[name], first.verdict, 0.0, first.message)
-    return replace(result, diagnosis=first.diagnosis, diagnosis_name=first.diagnosis_name)
+    result = result_of(assignment.tests[name], first.verdict, first.score, first.message)
+    return replace(
+        result, diagnosis=first.diagnosis, diagnosis_name=first.diagnosis_name, file=first.file, line=first.line
+    )
 
 
 def _with_prerequisites(assignment: Assignment, results: list[TestResult]) -> list[TestResult]:
     settled: dict[str, TestResult] = {}
     for result in results:
-        required = [name for name in assignment.tests[result.test_name].settings.requires_any if name in settled]
-        if result.score and required and all(settled[name].verdict != "passed" for name in required):
+        required = assignment.tests[result.test_name].settings.requires_any
+        # One that was not run may yet pass.
+        if (
+            result.score
+            and required
+            and all(name in settled and settled[name].verdict != "passed" for name in required)
+        ):
             message = f"This test counts once {' or '.join(required)} passes."
             result = replace(result, status="SKIPPED", verdict="skipped", score=0.0, message=message)
         settled[result.test_name] = result

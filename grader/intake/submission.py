@@ -9,6 +9,10 @@ from grader.errors import CannotGrade
 from grader.intake.files import FileSet, Refused, is_python
 
 
+class Ambiguous(Refused):
+    """The work may well be right, so a person has to say which file counts."""
+
+
 @dataclass(frozen=True)
 class Submission:
     student: str
@@ -24,8 +28,8 @@ class Submission:
         """The bundled assignments that its files are named after."""
         return {name for file in self.python_files if (name := name_within(PurePosixPath(file).stem))}
 
-    def entry_file(self, function: str, assignment_name: str) -> str:
-        """The file that defines `function`. Among several, the one that is named after the assignment."""
+    def entry_point(self, function: str, stem: str) -> tuple[str, int]:
+        """The file and line that define `function`. Among several files, the one whose name is nearest to `stem`."""
         if self.refusal:
             raise Refused(self.refusal)
         sources = self.python_files
@@ -33,17 +37,16 @@ class Submission:
             held = f"only {_some(list(self.files))}" if self.files else "no files"
             raise Refused(f"The submission has no Python (.py) file: it holds {held}.")
         definition = re.compile(rb"(?:^|\r|\xef\xbb\xbf)def[ \t]+%s[ \t]*\(" % function.encode(), re.MULTILINE)
-        defining = [name for name in sources if definition.search(self.files[name])]
-        candidates = defining or sources
-        exactly = [name for name in candidates if PurePosixPath(name).stem.lower() == assignment_name.lower()]
-        loosely = [name for name in candidates if name_within(PurePosixPath(name).stem) == assignment_name]
+        defining = {name: found.end() for name in sources if (found := definition.search(self.files[name]))}
+        candidates = list(defining) or sources
+        stems = {name: PurePosixPath(name).stem.lower() for name in candidates}
+        exactly = [name for name in candidates if stems[name] == stem.lower()]
+        loosely = [name for name in candidates if name_within(stems[name]) == stem]
         for names in (candidates, exactly, loosely):
-            if len(names) == 1:
-                return names[0]
+            if len({self.files[name] for name in names}) == 1:  # copies of one file leave no doubt
+                return names[0], max(len(self.files[names[0]][: defining.get(names[0], 0)].splitlines()), 1)
         if defining:
-            raise Refused(
-                f"Several files define `{function}`: {_some(defining)}. Keep one, or name it {assignment_name}.py."
-            )
+            raise Ambiguous(f"Several files define `{function}`: {_some(candidates)}. Keep one, or name it {stem}.py.")
         raise Refused(f"None of {_some(sources)} has a line that starts with `def {function}(`.")
 
 

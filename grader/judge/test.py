@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from grader.assignment.loading import Assignment
+from grader.assignment.spec import Limits
 from grader.report import Curve, Measurement, StepTable
 from grader.run.student import Student
 from grader.seeds import Seeds
@@ -17,9 +18,10 @@ class Test:
 
     __test__ = False  # not for pytest to collect
 
-    def __init__(self, student: Student, assignment: Assignment, seeds: Seeds) -> None:
+    def __init__(self, student: Student, assignment: Assignment, limits: Limits, seeds: Seeds) -> None:
         self.student = student
         self.options: dict[str, Any] = assignment.spec.options
+        self.limits = limits
         self.course = assignment.spec.course
         self.notes: list[str] = []
         # For the report's page. The curve is a function, since it is drawn only when a page is wanted.
@@ -27,7 +29,9 @@ class Test:
         self.draw_curve: Callable[[], Curve] | None = None
         self.measurement: Measurement | None = None
         self._seeds = seeds
-        self._false_fail_rate = assignment.spec.false_fail_rate / len(assignment.tests)
+        self._false_fail_rate = assignment.spec.false_fail_rate / (
+            len(assignment.tests) + assignment.spec.withheld_tests
+        )
         self._spent = 0
 
     @functools.cached_property

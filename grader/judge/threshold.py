@@ -121,4 +121,5 @@ def _evaluate(host: Host, question: Any, episodes: int) -> Any:
 def _smooth(returns: Floats) -> Floats:
     sums = returns.cumsum(axis=-1)
     sums[..., _SMOOTHING:] -= sums[..., :-_SMOOTHING].copy()
-    return sums / np.minimum(np.arange(1, returns.shape[-1] + 1), _SMOOTHING)
+    sums /= np.minimum(np.arange(1, returns.shape[-1] + 1), _SMOOTHING)
+    return sums

@@ -58,17 +58,22 @@ _OWN_WORDS = ("Unusable", "OutputLimitExceeded")  # raised by the worker, and al
 
 
 def raised(report: wire.Raised, files: Mapping[str, bytes], limits: Limits) -> Failure:
+    frames = [frame for frame in dict.fromkeys(report.frames) if frame[0] in files]
     lines = []
-    for file, number, function in dict.fromkeys(report.frames):
+    for file, number, function in frames:
         lines.append(f"{file}, line {number}" + ("" if function == "<module>" else f", in {function}"))
-        source = files.get(file, b"").splitlines()[max(number - 1, 0) : number]
+        source = files[file].splitlines()[max(number - 1, 0) : max(number, 0)]
         lines += [f"    {line.decode('utf-8-sig', 'replace').strip()[:200]}" for line in source]
     if report.type_name == "MemoryError":
-        return Failure("memory", "\n".join([*lines, over_limit("memory", limits).message]))
-    summary = f"{report.type_name}: {report.text}".removesuffix(": ")
-    lines.append(report.text if report.type_name in _OWN_WORDS else summary)
-    causes = (Diagnosis(name, advice) for pattern, name, advice in _CAUSES if re.match(pattern, summary[:2000]))
-    return Failure("crashed", "\n".join(lines), next(causes, None))
+        failure = over_limit("memory", limits)
+    else:
+        summary = f"{report.type_name}: {report.text}".removesuffix(": ")[:2000]
+        causes = (Diagnosis(name, advice) for pattern, name, advice in _CAUSES if re.match(pattern, summary))
+        failure = Failure("crashed", report.text if report.type_name in _OWN_WORDS else summary, next(causes, None))
+        failure.exception_name = report.type_name
+    failure.message = "\n".join([*lines, failure.message])
+    failure.place = (frames[-1][0], max(frames[-1][1], 1)) if frames else None
+    return failure
 
 
 def ended(exit_code: int | None, limits: Limits) -> Failure:

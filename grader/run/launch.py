@@ -2,9 +2,11 @@
 
 import os
 import sys
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Protocol
 
+from grader.assignment.spec import Limits
 from grader.wire import Channel
 from grader.worker.protocol import Usage
 
@@ -39,3 +41,10 @@ class Process(Protocol):
 
     def end(self) -> Usage:
         """Kills it if it still runs, and removes what it wrote."""
+
+
+class Starter(Protocol):
+    @property
+    def confined(self) -> bool: ...
+
+    def start(self, limits: Limits, files: Mapping[str, bytes]) -> Process: ...

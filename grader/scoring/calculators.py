@@ -3,8 +3,11 @@
 import ast
 import math
 from collections.abc import Callable, Mapping
+from typing import Any
 
 from grader.text import suggestion
+
+Tree = dict[str, Any]  # as ReCodEx's universal calculator is configured
 
 # Each function with its number of arguments; None is one or more.
 _FUNCTIONS: dict[str, tuple[int | None, Callable[[list[float]], float]]] = {
@@ -19,6 +22,7 @@ _FUNCTIONS: dict[str, tuple[int | None, Callable[[list[float]], float]]] = {
     "clamp": (1, lambda values: min(max(values[0], 0.0), 1.0)),
 }
 _OPERATORS = {ast.Add: "sum", ast.Mult: "mul", ast.Sub: "sub", ast.Div: "div"}
+_MAX_FORMULA = 4000
 
 
 def uniform(scores: Mapping[str, float]) -> float:
@@ -33,33 +37,58 @@ def weighted(scores: Mapping[str, float], weights: Mapping[str, float]) -> float
 
 def expression(scores: Mapping[str, float], formula: str) -> float:
     """Evaluates a formula over test names, such as `clamp(avg(a, b) + 0.2 * c)`. Raises ValueError for a bad one."""
+    return _evaluate(parse(formula), scores)
+
+
+def parse(formula: str) -> Tree:
+    if len(formula) > _MAX_FORMULA:
+        raise ValueError(f"The formula is longer than {_MAX_FORMULA} characters.")
     try:
-        return _evaluate(ast.parse(f"({formula}\n)", mode="eval").body, scores)
+        return _tree(ast.parse(f"({formula}\n)", mode="eval").body)
     except SyntaxError as error:
         raise ValueError(f"The formula cannot be read: {error.msg}.") from error
+    except (RecursionError, MemoryError, OverflowError) as error:
+        raise ValueError("The formula is nested too deeply, or a number in it is too large.") from error
 
 
-def _evaluate(node: ast.expr, scores: Mapping[str, float]) -> float:
+def formula_of(tree: Tree, leaf: Callable[[str], str] = repr) -> str:
+    """The reverse of `parse`. `leaf` writes a test's name."""
+    if tree["type"] == "test-result":
+        return leaf(tree["test"])
+    if tree["type"] == "value":
+        return repr(tree["value"])
+    return f"{tree['type']}({', '.join(formula_of(child, leaf) for child in tree['children'])})"
+
+
+def _tree(node: ast.expr) -> Tree:
     match node:
         case ast.Constant(int(number) | float(number)) if math.isfinite(number):
-            return float(number)
-        case ast.Name(test):
-            if test not in scores:
-                raise ValueError(f"There is no test '{test}'. {suggestion(test, scores)}")
-            return scores[test]
+            return {"type": "value", "value": float(number)}
+        case ast.Name(test) | ast.Constant(str(test)):  # in quotes, a name may hold any character
+            return {"type": "test-result", "test": test}
         case ast.UnaryOp(ast.USub(), operand):
-            return _apply("neg", [operand], scores)
+            return _call("neg", [operand])
         case ast.BinOp(left, operator, right) if type(operator) in _OPERATORS:
-            return _apply(_OPERATORS[type(operator)], [left, right], scores)
+            return _call(_OPERATORS[type(operator)], [left, right])
         case ast.Call(ast.Name(name), arguments, []):
-            return _apply(name, arguments, scores)
+            return _call(name.lower(), arguments)
     raise ValueError(f"'{ast.unparse(node)}' is not a number, a test or one of {', '.join(_FUNCTIONS)}.")
 
 
-def _apply(name: str, arguments: list[ast.expr], scores: Mapping[str, float]) -> float:
+def _call(name: str, arguments: list[ast.expr]) -> Tree:
     if name not in _FUNCTIONS:
         raise ValueError(f"There is no function '{name}'. {suggestion(name, _FUNCTIONS)}")
-    arity, function = _FUNCTIONS[name]
+    arity = _FUNCTIONS[name][0]
     if not arguments or arity not in (None, len(arguments)):
         raise ValueError(f"'{name}' takes {arity or 'one or more'} argument(s), not {len(arguments)}.")
-    return function([_evaluate(argument, scores) for argument in arguments])
+    return {"type": name, "children": [_tree(argument) for argument in arguments]}
+
+
+def _evaluate(tree: Tree, scores: Mapping[str, float]) -> float:
+    if tree["type"] == "value":
+        return float(tree["value"])
+    if tree["type"] != "test-result":
+        return _FUNCTIONS[tree["type"]][1]([_evaluate(child, scores) for child in tree["children"]])
+    if tree["test"] not in scores:
+        raise ValueError(f"There is no test '{tree['test']}'. {suggestion(tree['test'], scores)}")
+    return scores[tree["test"]]
