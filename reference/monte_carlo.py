@@ -1,18 +1,26 @@
-"""Monte Carlo methods (Sutton and Barto, chapter 5)."""
+"""Monte Carlo methods (Sutton and Barto, chapter 5).
 
+A state is a number or, as in Blackjack, a tuple of numbers. A learner's `states` is then their count, or a shape.
+"""
+
+from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from typing import Any
 
 import numpy as np
 
+from reference.arrays import Floats, Ints
 from reference.policies import Policy, epsilon_greedy
+
+Entry = tuple[int, ...]  # an index into a learner's table
 
 
 @dataclass
 class Episode:
     """`rewards[t]` followed `actions[t]` in `states[t]`."""
 
-    states: list[int] = field(default_factory=list)
+    states: list[Any] = field(default_factory=list)
     actions: list[int] = field(default_factory=list)
     rewards: list[float] = field(default_factory=list)
 
@@ -26,22 +34,79 @@ def discounted_returns(rewards: Sequence[float], gamma: float) -> list[float]:
     return returns[::-1]
 
 
-class MonteCarloControl:
-    """On-policy every-visit control for ε-soft policies. `values` and `counts` are (states, actions)."""
+def _as_tuple(state: int | Entry) -> Entry:
+    return state if isinstance(state, tuple) else (state,)
 
-    def __init__(self, states: int, actions: int, epsilon: float, gamma: float = 1.0) -> None:
-        self.epsilon = epsilon
+
+class MonteCarlo(ABC):
+    """A table of `values`, each the mean of the returns that followed its `counts` visits. Both start at 0."""
+
+    def __init__(self, shape: Entry, gamma: float, first_visit: bool) -> None:
         self.gamma = gamma
-        self.values = np.zeros((states, actions))
-        self.counts = np.zeros((states, actions), np.int64)
+        self.first_visit = first_visit
+        self.values = np.zeros(shape)
+        self.counts = np.zeros(shape, np.int64)
 
-    def policy(self, states: Sequence[int], tolerance: float = 0.0) -> Policy:
-        """The action probabilities in each of `states`. They hold for a whole episode."""
-        return epsilon_greedy(self.values[list(states)], self.epsilon, tolerance)
+    @abstractmethod
+    def entries(self, episode: Episode) -> list[Entry]:
+        """The entry that each step visits."""
+
+    def samples(self, episode: Episode) -> list[tuple[Entry, float]]:
+        """The visits that count and their returns, from the last step back."""
+        visits = list(zip(self.entries(episode), discounted_returns(episode.rewards, self.gamma), strict=True))[::-1]
+        # Going backwards, an entry's first visit is the last one to be written.
+        return list(dict(visits).items()) if self.first_visit else visits
 
     def update(self, episode: Episode) -> None:
-        """Q += (G − Q)/C for every visit."""
-        returns = discounted_returns(episode.rewards, self.gamma)
-        for state, action, following in zip(episode.states, episode.actions, returns, strict=True):
-            self.counts[state, action] += 1
-            self.values[state, action] += (following - self.values[state, action]) / self.counts[state, action]
+        """C += 1 and Q += (G − Q)/C for each visit that counts."""
+        for entry, following in self.samples(episode):
+            self.counts[entry] += 1
+            self.values[entry] += (following - self.values[entry]) / self.counts[entry]
+
+    def update_many(self, entries: Ints, returns: Floats) -> None:
+        """Averages in the samples of many episodes at once. `entries` has a row for each return."""
+        shape, size = self.values.shape, self.values.size
+        flat = np.ravel_multi_index(tuple(entries.T), shape)
+        visits = np.bincount(flat, minlength=size).reshape(shape)
+        self.counts += visits
+        totals = np.bincount(flat, returns, size).reshape(shape)
+        self.values += (totals - visits * self.values) / np.maximum(self.counts, 1)
+
+
+class MonteCarloPrediction(MonteCarlo):
+    """Estimates V, for whatever policy played the episodes."""
+
+    def __init__(self, states: int | Entry, gamma: float = 1.0, first_visit: bool = True) -> None:
+        super().__init__(_as_tuple(states), gamma, first_visit)
+
+    def entries(self, episode: Episode) -> list[Entry]:
+        return list(map(_as_tuple, episode.states))
+
+
+class MonteCarloControl(MonteCarlo):
+    """On-policy control for ε-soft policies, every-visit by default. `values` and `counts` are (states, actions)."""
+
+    def __init__(
+        self, states: int | Entry, actions: int, epsilon: float, gamma: float = 1.0, first_visit: bool = False
+    ) -> None:
+        super().__init__((*_as_tuple(states), actions), gamma, first_visit)
+        self.epsilon = epsilon
+
+    def entries(self, episode: Episode) -> list[Entry]:
+        return [(*_as_tuple(state), action) for state, action in zip(episode.states, episode.actions, strict=True)]
+
+    def policy(self, states: Sequence[Any] | Ints, tolerance: float = 0.0) -> Policy:
+        """The action probabilities in each of `states`. They hold for a whole episode."""
+        rows = np.asarray(states, np.int64).reshape(len(states), self.values.ndim - 1)
+        return epsilon_greedy(self.values[tuple(rows.T)], self.epsilon, tolerance)
+
+
+class ExploringStarts(MonteCarloControl):
+    """First-visit control that is greedy on every step but the first, which `starts` gives."""
+
+    def __init__(self, states: int | Entry, actions: int, gamma: float = 1.0) -> None:
+        super().__init__(states, actions, 0.0, gamma, first_visit=True)
+
+    def starts(self, states: Ints, episodes: int, rng: np.random.Generator) -> tuple[Ints, Ints]:
+        """For each episode, one of `states` and a first action. All pairs are equally likely."""
+        return states[rng.integers(len(states), size=episodes)], rng.integers(self.values.shape[-1], size=episodes)
