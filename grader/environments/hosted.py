@@ -19,15 +19,24 @@ class HostedEnv(gymnasium.Env[Any, Any]):
         self._actions = actions
 
     def reset(self, *, seed: int | None = None, options: dict[str, Any] | None = None) -> Any:
-        """A seed is accepted, but the episodes stay those of the test."""
-        super().reset(seed=seed)
-        return self._ask(dict(options or {}))
+        """A seed is accepted and ignored.
+
+        The episodes stay those of the test. Reseeding `np_random` would make code that explores with it repeat the same
+        draws in each episode.
+        """
+        reply = self._ask(dict(options or {}))
+        if reply is None:
+            raise RuntimeError("The grader has ended this run.")
+        return reply
 
     def step(self, action: Any) -> Any:
         reply = self._ask(checked(action, self._actions))
         if reply is None:
             raise RuntimeError("The episode is over, or has not begun. Call env.reset() before env.step().")
         return reply
+
+    def render(self) -> None:
+        """Nobody watches during grading."""
 
 
 def play(program: Any, flags: dict[str, Any], observation_space: gymnasium.Space[Any], actions: int) -> Any:

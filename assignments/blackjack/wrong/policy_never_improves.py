@@ -1,0 +1,38 @@
+"""Keeps the book's first policy, which sticks on 20 and 21."""
+
+# fails: greedy_actions
+# diagnosis: policy_never_improves
+
+import argparse
+
+import numpy as np
+
+parser = argparse.ArgumentParser()
+for name, kind in (("episodes", int), ("gamma", float), ("mode", str), ("seed", int), ("stick_at", int)):
+    parser.add_argument(f"--{name}", type=kind)
+
+
+def main(env, args):
+    control = args.mode == "control"
+    q = np.zeros((32, 11, 2, 2) if control else (32, 11, 2))
+    c = np.zeros_like(q)
+    for _ in range(args.episodes):
+        start = np.random.randint(12, 22), np.random.randint(1, 11), np.random.randint(2)
+        s, _ = env.reset(options={"state": start}) if control else env.reset()
+        done, steps = False, []
+        while not done:
+            if not control:
+                a = int(s[0] < args.stick_at)
+            elif steps:
+                a = int(s[0] < 20)
+            else:
+                a = np.random.randint(2)
+            s2, r, done, _, _ = env.step(a)
+            steps.append(((*s, a) if control else s, r))
+            s = s2
+        g = 0
+        for key, r in reversed(steps):
+            g = args.gamma * g + r
+            c[key] += 1
+            q[key] += (g - q[key]) / c[key]
+    return q

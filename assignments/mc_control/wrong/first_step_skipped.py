@@ -1,0 +1,32 @@
+"""The backward loop stops before step 0."""
+
+# fails: returns
+# diagnosis: first_step_skipped
+
+import argparse
+
+import numpy as np
+
+parser = argparse.ArgumentParser()
+for name, kind in (("episodes", int), ("epsilon", float), ("gamma", float), ("seed", int)):
+    parser.add_argument(f"--{name}", type=kind)
+
+
+def main(env, args):
+    n = env.action_space.n
+    q = np.zeros((env.observation_space.n, n))
+    c = np.zeros_like(q)
+    for _ in range(args.episodes):
+        s, done, steps = env.reset()[0], False, []
+        while not done:
+            a = np.random.randint(n) if np.random.rand() < args.epsilon else np.argmax(q[s])
+            s2, r, terminated, truncated, _ = env.step(a)
+            steps.append((s, a, r))
+            s, done = s2, terminated or truncated
+        g = 0
+        for t in range(len(steps) - 1, 0, -1):
+            s, a, r = steps[t]
+            g = args.gamma * g + r
+            c[s, a] += 1
+            q[s, a] += (g - q[s, a]) / c[s, a]
+    return q

@@ -1,0 +1,1 @@
+"""The trace audit for learners that play episodes in a Gymnasium environment."""

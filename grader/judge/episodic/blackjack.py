@@ -1,0 +1,100 @@
+"""What only Blackjack needs: a fixed policy to follow, and exploring starts."""
+
+from typing import Any
+
+import numpy as np
+
+from grader.errors import Diagnosis, Wrong
+from grader.judge.diagnosis import Mistake
+from grader.judge.episodic.audit import Rule
+from grader.judge.episodic.choice_mistakes import GREEDY_MISTAKES
+from grader.judge.episodic.replay import LearnerModel, Replay, replay
+from grader.judge.evalues import Tally, refuting, tally
+from grader.judge.hosting import EpisodicRun
+from grader.judge.test import Test
+from grader.run.student import called_with
+from reference.arrays import Bools, Ints
+from reference.blackjack import DECISIONS, HIT, STICK, stick_from
+from reference.policies import Policy, epsilon_greedy
+
+_PARTS = ("a player's sum of", "a dealer's card of", "usable_ace =")
+_DEALT = Diagnosis(
+    "no_exploring_starts", 'You play the hands that are dealt. Pick each start with options={"state": ...}.'
+)
+_NEVER = Diagnosis(
+    "some_starts_left_out",
+    "Some sums, dealer's cards or aces never start a game. np.random.randint stops below its end.",
+)
+_GREEDY = Diagnosis("first_action_greedy", "Your first actions are all greedy. Draw the first one at random.")
+
+
+def _sticking_from(total: int) -> Rule:
+    def rule(played: Replay) -> Policy:
+        states = np.array([state for episode in played.run.episodes for state in episode.states])
+        return epsilon_greedy(np.eye(2)[stick_from(total)[tuple(states.T)]], 0.0)
+
+    return rule
+
+
+_FIXED = "Your actions fit a policy that never changes. After the first step, take the action with the highest Q."
+CHOICE_MISTAKES = [*GREEDY_MISTAKES, *(Mistake("policy_never_improves", _FIXED, _sticking_from(n)) for n in (17, 20))]
+
+
+def distinct(mistakes: list[Mistake[Any]]) -> list[Mistake[Any]]:
+    """With a reward on the last step alone, these two give the same values as others, and none would be named."""
+    return [each for each in mistakes if each.name not in ("returns_summed_forwards", "one_return_for_all_steps")]
+
+
+def expect_sticking_from(total: int, run: EpisodicRun) -> None:
+    policy = stick_from(total)
+    for number, episode in enumerate(run.episodes, start=1):
+        for state, action in zip(episode.states, episode.actions, strict=True):
+            if action != policy[state]:
+                took, should = ("hit", "sticks") if action == HIT else ("stuck", "hits")
+                with called_with(run.flags):
+                    raise Wrong(f"Episode {number}: you {took} in state {state}, where the policy {should}.")
+
+
+def expect_exploring_starts(test: Test, run: EpisodicRun, model: LearnerModel) -> None:
+    """Each start must be uniform over the pairs of a decision and an action.
+
+    No bet is on their order, so code that goes through all pairs in turn passes too, given whole rounds.
+    """
+    starts = np.array([(*episode.states[0], episode.actions[0]) for episode in run.episodes])
+    with called_with(run.flags):
+        if (low := starts[:, 0] < DECISIONS[:, 0].min()).any():
+            number = int(low.argmax())
+            raise Wrong(
+                f"Episode {number + 1} started in state {run.episodes[number].states[0]}, with a sum below 12.",
+                None if any(episode.options for episode in run.episodes) else _DEALT,
+            )
+        shares, greedy = _shares(starts), _greedy_starts(run, model)
+        # Taking the pairs in turn leans a little towards the greedy action, and is no fault.
+        bets = [greedy, *shares] if greedy.observed > 0.9 * greedy.trials else shares
+        if found := refuting(bets, test.spend() / 2):  # half for each of the two sets of bets
+            if found is greedy:
+                raise Wrong(str(found), _GREEDY if found.observed == found.trials else None)
+            # An action that is never first has other causes too, so only the states are looked at.
+            missing = [each for each in shares[:-2] if not each.observed]
+            raise Wrong(str(missing[0] if missing else found), _NEVER if missing else None)
+
+
+def _one_in(options: int, event: str, happened: Bools) -> Tally:
+    return tally(event, np.full(len(happened), 1 / options), happened)
+
+
+def _shares(starts: Ints) -> list[Tally]:
+    """How often each value of each part of the state was drawn, and last each action."""
+    tallies = []
+    for part, name in enumerate(_PARTS):
+        values = np.unique(DECISIONS[:, part])
+        tallies += [_one_in(len(values), f"You started with {name} {v}", starts[:, part] == v) for v in values]
+    actions = {"stick": STICK, "hit": HIT}
+    return tallies + [_one_in(2, f"Your first action was to {name}", starts[:, -1] == a) for name, a in actions.items()]
+
+
+def _greedy_starts(run: EpisodicRun, model: LearnerModel) -> Tally:
+    played = replay(run, model)
+    choices = played.choices
+    among = (played.steps == 0) & (choices.policy.greedy.sum(axis=1) == 1)
+    return _one_in(2, "Your first action was the greedy one", ~choices.explored[among])
