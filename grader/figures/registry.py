@@ -7,12 +7,12 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from grader.errors import CannotGrade
-from grader.figures import bandits
+from grader.figures import bandits, blackjack
 
 # Computes a figure and draws it on an empty canvas, whose size it may set. Its docstring is the title.
 Draw = Callable[[Figure, np.random.Generator], None]
 
-FIGURES: dict[str, Draw] = {**bandits.FIGURES}
+FIGURES: dict[str, Draw] = {**bandits.FIGURES, **blackjack.FIGURES}
 
 
 def selected(names: Sequence[str]) -> list[str]:
