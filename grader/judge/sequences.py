@@ -61,23 +61,26 @@ def against_draws(draws: Draws, reference: Ints, rough_chances: Floats, false_fa
 def _bets(draws: Draws, chances: Floats) -> Iterator[_Bet]:
     cells, groups, subject = draws
     for group in groups:
-        yield _Bet(f"{subject.capitalize()} was {group.name}", np.broadcast_to(group.cells, (len(cells), len(chances))))
+        always = np.broadcast_to(group.cells, (len(cells), len(chances)))
+        yield _Bet(f"{subject.capitalize()} was {group.name}:", always)
 
     lead = f"Each draw should be independent of those before it. But {subject} was"
     marks = np.eye(len(chances), dtype=bool)[cells]
     for lag in _LAGS:
-        yield _Bet(f"{lead} like the one {lag} before", _delayed(marks, lag))
+        yield _Bet(f"{lead} like that of {lag} draw{'s' * (lag > 1)} earlier:", _delayed(marks, lag))
     paired = [group for group in groups if 0.02 < group.cells @ chances < 0.98][:_GROUPS_TO_PAIR]
     for first in paired:
         after = _delayed(first.cells[cells], 1)[:, None]
         for second in paired:
-            yield _Bet(f"{lead} {second.name}, right after it was {first.name},", after & second.cells)
+            yield _Bet(f"{lead} {second.name} right after it was {first.name}:", after & second.cells)
     for length in _CONTEXTS:
         earlier = _last_time_after_the_same(cells, length)
-        yield _Bet(f"{lead} what had followed the same {length} before", marks[earlier] & (earlier >= 0)[:, None])
+        yield _Bet(
+            f"{lead} what had followed the same {length} draws before:", marks[earlier] & (earlier >= 0)[:, None]
+        )
     # As when dealing from a shuffled deck.
     overdue = np.argmax(np.arange(len(cells))[:, None] * chances - _delayed(marks, 1).cumsum(axis=0), axis=1)
-    yield _Bet(f"{lead} the one furthest behind its share", overdue[:, None] == np.arange(len(chances)))
+    yield _Bet(f"{lead} the one furthest behind its share:", overdue[:, None] == np.arange(len(chances)))
 
 
 def _delayed(rows: Bools, lag: int) -> Bools:
