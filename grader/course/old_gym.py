@@ -11,7 +11,8 @@ class Wrapper(gymnasium.Wrapper[Any, Any, Any, Any]):
     def __getattr__(self, name: str) -> Any:
         if name.startswith("_") or name == "env":
             raise AttributeError(name)
-        return getattr(self.env, name)
+        # Gymnasium's own wrappers, further in, pass nothing on.
+        return getattr(self.env if hasattr(self.env, name) else self.unwrapped, name)
 
     def reset(self, *args: Any, **kwargs: Any) -> Any:
         return self.observation(self.env.reset(*args, **kwargs))
@@ -68,4 +69,7 @@ def current_api(env: gymnasium.Env[Any, Any]) -> gymnasium.Env[Any, Any]:
 
 
 def make(name: str, **options: Any) -> OldApi:
-    return OldApi(gymnasium.make(name.replace("FrozenLake-v0", "FrozenLake-v1"), **options))
+    env: Any = gymnasium.make(name.replace("FrozenLake-v0", "FrozenLake-v1"), **options)
+    if hasattr(env.unwrapped, "P"):  # environments given by a table used to state its size
+        env.unwrapped.nS, env.unwrapped.nA = int(env.observation_space.n), int(env.action_space.n)
+    return OldApi(env)

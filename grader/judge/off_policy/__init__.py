@@ -1,0 +1,1 @@
+"""Audits off-policy prediction on FrozenLake."""

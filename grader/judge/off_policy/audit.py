@@ -1,0 +1,51 @@
+"""Recomputes the state values from the student's own episodes."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from grader.errors import Wrong
+from grader.judge.diagnosis import diagnose
+from grader.judge.off_policy.mistakes import MISTAKES, ONE_VISIT, ORDINARY, ORDINARY_ONE_VISIT, REFERENCE, Estimator
+from grader.judge.off_policy.runs import LakeRun
+from grader.judge.values import close
+from grader.run.student import called_with
+from reference.arrays import Bools
+
+
+def audit_estimates(runs: Sequence[LakeRun], *, weighted: bool = True, every_visit: bool = True) -> None:
+    """Judges the states that have evidence. A skill set to False may be right or wrong: another test judges it."""
+    allowed = [REFERENCE]
+    if not weighted:
+        allowed += ORDINARY
+    if not every_visit:
+        allowed += ONE_VISIT if weighted else [*ONE_VISIT, *ORDINARY_ONE_VISIT]
+    if any(_explains(estimator, runs) for estimator in allowed):
+        return
+    run = next(run for run in runs if _faults(REFERENCE, run).any())
+    state = int(np.flatnonzero(_faults(REFERENCE, run))[-1])  # the one nearest the goal has the shortest returns
+    with called_with(run.flags):
+        raise Wrong(
+            f"You returned {run.values[state]:.5f} for state {state}, but weighted every-visit importance sampling "
+            f"gives {run.fed_to(REFERENCE()).values[state]:.5f} on the episodes that you played.",
+            diagnose(MISTAKES, lambda estimator: _explains(estimator, runs)),
+        )
+
+
+def audit_states_without_evidence(run: LakeRun) -> None:
+    faults = ~run.has_evidence & ~close(run.values, 0)
+    if faults.any():
+        state = int(faults.argmax())
+        with called_with(run.flags):
+            raise Wrong(
+                f"You returned {run.values[state]:.5f} for state {state}. No return from it had a weight above 0, "
+                "so its value should still be 0."
+            )
+
+
+def _faults(estimator: Estimator, run: LakeRun) -> Bools:
+    return run.has_evidence & ~close(run.values, run.fed_to(estimator()).values)
+
+
+def _explains(estimator: Estimator, runs: Sequence[LakeRun]) -> bool:
+    return not any(_faults(estimator, run).any() for run in runs)
