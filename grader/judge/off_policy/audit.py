@@ -1,16 +1,43 @@
 """Recomputes the state values from the student's own episodes."""
 
+import math
 from collections.abc import Sequence
 
 import numpy as np
 
+from grader.environments.frozen_lake import LUCK
 from grader.errors import Wrong
 from grader.judge.diagnosis import diagnose
-from grader.judge.off_policy.mistakes import MISTAKES, ONE_VISIT, ORDINARY, ORDINARY_ONE_VISIT, REFERENCE, Estimator
-from grader.judge.off_policy.runs import LakeRun
+from grader.judge.off_policy.mistakes import (
+    FIRST_SKIPPED,
+    MISTAKES,
+    ONE_VISIT,
+    ORDINARY,
+    ORDINARY_ONE_VISIT,
+    REFERENCE,
+    Estimator,
+)
+from grader.judge.off_policy.runs import TARGET, LakeRun, play
+from grader.judge.test import Test
 from grader.judge.values import close
 from grader.run.student import called_with
 from reference.arrays import Bools
+
+_EPISODES = 400
+# At least this share of episodes reach the goal by the target policy's actions alone: six, each with a lucky slip.
+_WIN_CHANCE = (LUCK / 2) ** 6
+
+
+def play_until_telling(test: Test) -> list[LakeRun]:
+    """Plays until a run would show the faintest known mistake, a skipped first step. One run nearly always does."""
+    runs = []
+    for _ in range(math.ceil(math.log(test.spend(), (1 - _WIN_CHANCE) ** _EPISODES))):
+        runs.append(run := play(test, _EPISODES + int(test.rng.integers(50))))
+        if not close(run.fed_to(FIRST_SKIPPED()).values, run.fed_to(REFERENCE()).values, 1e-3).all():
+            return runs
+    if not any(each.rewards[-1] and TARGET[each.states, each.actions].all() for run in runs for each in run.episodes):
+        raise Wrong("No episode reached the goal by actions 1 and 2 alone. With uniform actions, some would have.")
+    return runs
 
 
 def audit_estimates(runs: Sequence[LakeRun], *, weighted: bool = True, every_visit: bool = True) -> None:

@@ -76,6 +76,7 @@ def _estimator(kind: type[ImportanceSampling] = ImportanceSampling, **changes: o
 
 
 REFERENCE = _estimator()
+FIRST_SKIPPED = _estimator(_FirstSkipped)
 ORDINARY = [_estimator(kind, weighted=False) for kind in (ImportanceSampling, _StopsAtWeightZero)]
 ONE_VISIT = [_estimator(kind, first_visit=True) for kind in (ImportanceSampling, _Backwards, _StopsAtWeightZero)]
 ORDINARY_ONE_VISIT = [partial(estimator, weighted=False) for estimator in ONE_VISIT]
@@ -106,7 +107,7 @@ MISTAKES: list[Mistake[Estimator]] = [
     Mistake(
         "first_transition_skipped",
         "The first step of each episode is left out. A backward loop must reach step 0.",
-        _estimator(_FirstSkipped),
+        FIRST_SKIPPED,
     ),
     Mistake(
         "last_state_not_updated",

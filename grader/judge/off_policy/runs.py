@@ -1,6 +1,5 @@
 """Runs a student's `main` on FrozenLake, and makes sure that its episodes are the ones asked for."""
 
-import math
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -8,7 +7,7 @@ from typing import Any
 import numpy as np
 from gymnasium.envs.toy_text.frozen_lake import FrozenLakeEnv
 
-from grader.environments.frozen_lake import LUCK, Record, Slips, Walk, record_main
+from grader.environments.frozen_lake import Record, Slips, Walk, record_main
 from grader.errors import Diagnosis, Wrong
 from grader.judge.distribution import fault_under
 from grader.judge.test import Test
@@ -25,10 +24,6 @@ BEHAVIOUR = np.full((STATES, ACTIONS), 1 / ACTIONS)
 TARGET = np.tile([0, 0.5, 0.5, 0], (STATES, 1))
 
 _LAKE = FrozenLakeEnv().P
-_TELLING_EPISODES = 400
-# An episode takes only the target policy's actions, and reaches the goal, with at least this chance: six of them, each
-# with a lucky slip. To fall into a hole like that is likelier still.
-_TELLING_CHANCE = (LUCK / 2) ** 6
 
 _RESEEDS = Diagnosis(
     "reseeds_every_episode",
@@ -65,20 +60,6 @@ def play(test: Test, episodes: int) -> LakeRun:
         record: Record = test.student.run(record_main, flags, seed, returns=Record)
         played = _valid_episodes(test, record, seed, episodes)
         return LakeRun(flags, played, numbers(record.returned, (STATES,), "The result of `main`"))
-
-
-def play_until_telling(test: Test) -> list[LakeRun]:
-    """Plays until a run has whole episodes of the target policy, one that wins and one that loses.
-
-    Only these show a fault at the first step. One run nearly always has them.
-    """
-    runs = []
-    untelling = 2 * (1 - _TELLING_CHANCE) ** _TELLING_EPISODES
-    for _ in range(math.ceil(math.log(test.spend(), untelling))):
-        runs.append(play(test, _TELLING_EPISODES + int(test.rng.integers(50))))
-        if {each.rewards[-1] for each in runs[-1].episodes if TARGET[each.states, each.actions].all()} == {0, 1}:
-            return runs
-    raise Wrong("Hardly any episode was played by actions 1 and 2 alone. With uniform actions, some would be.")
 
 
 def _valid_episodes(test: Test, record: Record, seed: int, wanted: int) -> list[Episode]:
