@@ -77,7 +77,7 @@ def greedy_policy(action_values: Floats, tolerance: float = TIE) -> Ints:
 
 
 def policy_iteration(
-    mdp: FiniteMDP, gamma: float, sweeps: int | None = None, in_place: bool = False
+    mdp: FiniteMDP, gamma: float, sweeps: int | None = None, in_place: bool = False, tolerance: float = TIE
 ) -> Iterator[tuple[Floats, Ints]]:
     """Yields the values and the improved policy after each round, for ever. Values start at 0, the policy at action 0.
 
@@ -89,7 +89,7 @@ def policy_iteration(
             values = state_values(mdp, policy, gamma)
         else:
             values = evaluate_iteratively(mdp, policy, gamma, values, sweeps, in_place)
-        policy = greedy_policy(mdp.look_ahead(values, gamma))
+        policy = greedy_policy(mdp.look_ahead(values, gamma), tolerance)
         yield values, policy
 
 
