@@ -1,0 +1,39 @@
+"""Each test judges the student's own rollouts. They are short, so that their first and last rewards both matter."""
+
+from grader.api import Test, check
+from grader.judge.gridworld.answers import draw_gamma
+from grader.judge.gridworld.learner_audit import audit_estimates, audit_policy
+from grader.judge.gridworld.rollouts import Run, Settings, play_rollouts
+
+
+def play(test: Test) -> list[Run]:
+    return play_rollouts(
+        test,
+        Settings(draw_gamma(test, 0.6, 0.85), length=int(test.rng.integers(3, 6)), rounds=14),
+        Settings(draw_gamma(test, 0.3, 0.55), length=2, rounds=20),
+        Settings(1, length=int(test.rng.integers(11, 16)), rounds=6),
+    )
+
+
+@check
+def estimates(test: Test) -> None:
+    """Averages the discounted returns of its rollouts."""
+    audit_estimates(test, play(test))
+
+
+@check
+def policy(test: Test) -> None:
+    """Follows the policy, and improves it after each round."""
+    audit_policy(test, play(test))
+
+
+@check
+def other_estimates(test: Test) -> None:
+    """Averages returns with settings that the public tests do not use."""
+    audit_estimates(test, play(test))
+
+
+@check
+def other_policy(test: Test) -> None:
+    """Follows and improves the policy with settings that the public tests do not use."""
+    audit_policy(test, play(test))
