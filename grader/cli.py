@@ -6,7 +6,7 @@ import os
 import sys
 from collections.abc import Sequence
 
-from grader.commands import catalogue, check, doctor, figures, grade, new, verify
+from grader.commands import catalogue, check, doctor, export, figures, grade, handout, new, verify
 from grader.errors import CannotGrade
 from grader.text import printable
 
@@ -16,6 +16,8 @@ _COMMANDS = {
     "grade": grade,
     "new": new,
     "verify": verify,
+    "handout": handout,
+    "export": export,
     "figures": figures,
     "doctor": doctor,
 }

@@ -4,6 +4,7 @@ The judge sends pickles. It receives only MessagePack of bounded size, which can
 """
 
 import math
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import IO, Annotated, Any
 
@@ -73,6 +74,11 @@ class Channel:
         if len(header) < 4 or len(frame) < size:
             raise EOFError
         return frame
+
+    def close(self) -> None:
+        for stream in (self.reader, self.writer):
+            with suppress(OSError):  # the other end may have gone with data unsent
+                stream.close()
 
 
 def _plain(value: Any) -> Any:

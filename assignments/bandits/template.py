@@ -40,8 +40,10 @@ def main(env: MultiArmedBandits, args: argparse.Namespace) -> float:
     # TODO: Give every arm the estimate `args.initial`.
     total = 0.0
     for _ in range(args.episode_length):
-        # TODO: Choose an arm ε-greedily, pull it with `env.step`, add the reward to `total`, and update the estimate.
-        raise NotImplementedError
+        action = 0  # TODO: Choose an arm ε-greedily.
+        reward = env.step(action)
+        total += reward
+        # TODO: Update the estimate of that arm.
     return total / args.episode_length
 
 

@@ -24,7 +24,7 @@ def main(env: Any, args: argparse.Namespace) -> None:
 
     for _ in range(args.episodes):
         # TODO: Play one ε-greedy episode. Then go through it backwards, and update C and Q.
-        raise NotImplementedError
+        pass
 
     # The environment ends the program after 100 evaluation episodes.
     while True:

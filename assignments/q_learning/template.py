@@ -26,7 +26,7 @@ def main(env: Any, args: argparse.Namespace) -> None:
 
     for _ in range(args.episodes):
         # TODO: Play one ε-greedy episode, and update Q after every step.
-        raise NotImplementedError
+        pass
 
     # The environment ends the program after 100 evaluation episodes.
     while True:

@@ -61,6 +61,11 @@ class Assignment:
             return found
         raise CannotGrade(f"{self.name} has no test '{name}'. {suggestion(name, self.tests)}")
 
+    def with_prerequisites(self, name: str) -> tuple[str, ...]:
+        """The tests that decide this one's score, itself last."""
+        needed = {each for one in self.tests[name].settings.requires_any for each in self.with_prerequisites(one)}
+        return tuple(each for each in self.tests if each in needed or each == name)
+
     def score(self, scores: Mapping[str, float]) -> float:
         """The overall score. Tests that were not run, as hidden ones in a student's check, do as well as the rest."""
         scoring = self.spec.scoring

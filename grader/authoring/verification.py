@@ -8,8 +8,8 @@ from dataclasses import dataclass
 
 from grader.assignment.loading import Assignment
 from grader.authoring.examples import Example, examples_of
-from grader.grading.odds import PassRate
 from grader.grading.pipeline import grade
+from grader.grading.rates import PassRate
 from grader.report import Measurement, Report
 from grader.run.launcher import Sandbox
 

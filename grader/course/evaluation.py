@@ -23,6 +23,7 @@ class EvaluationEnv(gymnasium.Wrapper[Any, Any, Any, Any]):
         super().__init__(env)
         self.seed(seed)
         self._evaluate_for = evaluate_for
+        self._report_each = report_each
         self._episode_returns: list[float] = []
         self._episode_return = 0.0
         self._episode_running = False
@@ -80,9 +81,15 @@ class EvaluationEnv(gymnasium.Wrapper[Any, Any, Any, Any]):
 
     def _end_episode(self) -> None:
         self._episode_running = False
-        if self._logging:
-            self._episode_returns.append(self._episode_return)
-        if self._evaluating_from is not None and self.episode >= self._evaluating_from + self._evaluate_for:
+        if not self._logging:
+            return
+        self._episode_returns.append(self._episode_return)
+        over = self._evaluating_from is not None and self.episode >= self._evaluating_from + self._evaluate_for
+        if over or (self._report_each and self.episode % self._report_each == 0):
+            recent = self._episode_returns[-self._evaluate_for :]
+            stage = "Evaluation" if over else f"Episode {self.episode}"
+            print(f"{stage}: the last {len(recent)} episodes have a mean return of {sum(recent) / len(recent):.2f}")
+        if over:
             raise SystemExit(0)
 
 
@@ -110,7 +117,7 @@ def train_and_evaluate(
     the judge hosts the training too.
     """
     training: Any = source() if callable(source) else HostedEnv(program.ask, Discrete(source[0]), source[1])
-    env = (OldEvaluationEnv if old_gym else EvaluationEnv)(training, seed, evaluate_for=episodes)
+    env = (OldEvaluationEnv if old_gym else EvaluationEnv)(training, seed, evaluate_for=episodes, report_each=0)
 
     def hosted() -> Env:
         program.ask(["evaluate", env._steps, env._episode_returns[:_MAX_REPORTED_EPISODES]])

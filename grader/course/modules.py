@@ -15,8 +15,6 @@ from grader.course.settings import CourseSettings
 
 def offer_course_modules(folder: Path, settings: CourseSettings) -> None:
     sys.meta_path.insert(0, _CourseModules(folder, settings))
-    if PathFinder.find_spec("reference", [str(folder)]) is None:
-        sys.modules["reference"] = None  # type: ignore[assignment]
 
 
 class _CourseModules:

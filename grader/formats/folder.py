@@ -23,7 +23,7 @@ def write_feedback(folder: Path, report: Report) -> None:
 def write_overview(folder: Path, reports: list[Report]) -> None:
     links = {(report.student, report.assignment): f"{_feedback_path(report)}.txt" for report in reports}
     write_whole(folder / "results.json", json.render(reports))
-    write_whole(folder / "index.html", pages.class_page(reports, links))
+    write_whole(folder / "index.html", pages.templates.get_template("class.html").render(reports=reports, links=links))
     write_whole(folder / "grades.csv", sheets.grades_csv(reports))
 
 

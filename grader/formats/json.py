@@ -1,9 +1,7 @@
-"""Reports as strict JSON."""
+"""Reports, and other records, as strict JSON."""
 
 import msgspec
 
-from grader.report import Report
 
-
-def render(reports: Report | list[Report]) -> str:
-    return msgspec.json.format(msgspec.json.encode(reports)).decode() + "\n"
+def render(record: object) -> str:
+    return msgspec.json.format(msgspec.json.encode(record)).decode() + "\n"

@@ -13,7 +13,6 @@ from grader.report import Report
 from grader.text import one_line
 
 _COLOURS = {"passed": "green", "partial": "yellow", "skipped": "dim", "grader_error": "magenta"}
-_GUTTER = "  | "  # also keeps a student's line from starting a line, where a CI runner would obey it
 _FILE_WIDTH = 110
 
 
@@ -61,8 +60,7 @@ def _test_table(report: Report) -> Table:
         column.justify, column.no_wrap = "right", True
     for result in report.test_results:
         name = Text.assemble(result.test_name, (f": {result.title}", "dim"))
-        figures = wording.percent(result.score), wording.time_used(result), wording.memory_used(result)
-        table.add_row(name, coloured(result.verdict), *figures)
+        table.add_row(name, coloured(result.verdict), *wording.figures(result))
     return table
 
 
@@ -70,11 +68,11 @@ def _details(report: Report) -> list[RenderableType]:
     lines: list[RenderableType] = []
     for tests, result in wording.findings(report):
         lines.append(Text.assemble((", ".join(tests), "bold"), ": ", coloured(result.verdict)))
-        lines += [Text(_GUTTER + line) for line in result.message.splitlines()]
+        lines += [Text(wording.GUTTER + line) for line in result.message.splitlines()]
         if result.diagnosis:
-            lines.append(Text(_GUTTER + result.diagnosis, "bold"))
+            lines.append(Text(wording.GUTTER + result.diagnosis, "bold"))
         if printed := result.output.splitlines()[-5:]:
-            lines += [Text(_GUTTER + line, "dim") for line in ["The last lines printed:", *printed]]
+            lines += [Text(wording.GUTTER + line, "dim") for line in ["The last lines printed:", *printed]]
         lines.append(Text())
-    lines.append(Text(f"Points: {wording.points(report)}", f"bold {_COLOURS.get(report.status, 'red')}"))
+    lines.append(Text(wording.total(report), f"bold {_COLOURS.get(report.status, 'red')}"))
     return lines + [Text(remark) for remark in wording.remarks(report)]

@@ -5,6 +5,8 @@ from typing import NamedTuple
 
 from grader.report import Report, TestResult
 
+GUTTER = "| "  # keeps a student's text from starting a line, where a CI runner would obey it
+
 
 class Finding(NamedTuple):
     """What one or more tests have to say."""
@@ -22,12 +24,20 @@ def percent(score: float | None) -> str:
     return "-" if score is None else f"{math.floor(score * 100 + 1e-6)}%"
 
 
-def time_used(result: TestResult) -> str:
-    return "-" if result.cpu_time is None else f"{result.cpu_time:.2f} / {result.cpu_time_limit:g} s"
+def total(report: Report) -> str:
+    return f"Points: {points(report)}"
 
 
-def memory_used(result: TestResult) -> str:
-    return "-" if result.memory is None else f"{result.memory / 1024:.0f} / {result.memory_limit / 1024:.0f} MB"
+def figures(result: TestResult) -> tuple[str, str, str]:
+    """The score, the CPU time and the memory."""
+    time = "-" if result.cpu_time is None else f"{result.cpu_time:.2f} / {result.cpu_time_limit:g} s"
+    memory = "-" if result.memory is None else f"{result.memory / 1024:.0f} / {result.memory_limit / 1024:.0f} MB"
+    return percent(result.score), time, memory
+
+
+def explanation(result: TestResult) -> str:
+    """The message and the diagnosis, for a format that may be printed in a log."""
+    return "\n".join(GUTTER + line for line in [*result.message.splitlines(), *filter(None, [result.diagnosis])])
 
 
 def findings(report: Report) -> list[Finding]:

@@ -43,6 +43,17 @@ def imported_names(source: bytes) -> set[str]:
     return {word.decode() for line in _IMPORT.findall(source) for word in re.findall(rb"[\w.]+", line)}
 
 
+def neighbours_used(source: Path, text: bytes) -> list[Path]:
+    """The files and folders beside `source` that its `text` imports, or names in quotes."""
+    modules = {name.partition(".")[0] for name in imported_names(text)}
+    quoted = {os.fsdecode(word) for word in re.findall(rb"""["'/]([^"'/\n]{1,255})(?=["'/])""", text)}
+    names = quoted | modules | {f"{module}.py" for module in modules}
+    beside = (path for path in source.parent.iterdir() if path.name in names and not is_litter(path.name))
+    return sorted(
+        path for path in beside if path != source and not path.is_symlink() and (path.is_file() or path.is_dir())
+    )
+
+
 @contextmanager
 def open_archive(source: Path | IO[bytes], name: str) -> Iterator[zipfile.ZipFile]:
     """Opens a zip, and turns each way in which one can be broken into a refusal."""
@@ -94,17 +105,12 @@ class FileSet:
     def add_with_neighbours(self, source: Path) -> None:
         """Adds a Python file, and those beside it that it imports or names, so that it runs as it does at home."""
         self.add_file(source, PurePosixPath(source.name))
-        text = self.files[source.name]
-        modules = {name.partition(".")[0] for name in imported_names(text)}
-        for other in sorted(source.parent.iterdir()):
-            if other.name in self.files or other.is_symlink() or is_litter(other.name):
-                continue
-            quoted = re.search(rb"""["'/]%s["'/]""" % re.escape(os.fsencode(other.name)), text)
-            if other.is_dir() and (quoted or other.name in modules):
+        for other in neighbours_used(source, self.files.get(source.name, b"")):
+            if other.is_dir():
                 self.add_folder(other, PurePosixPath(other.name))
-            elif other.is_file() and other.suffix == ".py" and other.stem in modules:
+            elif other.name not in self.files and is_python(other.name):
                 self.add_with_neighbours(other)
-            elif other.is_file() and quoted:
+            elif other.name not in self.files:
                 self.add_file(other, PurePosixPath(other.name))
 
     def _admit(self, path: PurePosixPath) -> None:

@@ -1,7 +1,8 @@
 """One submission: its files, and which of them to load."""
 
 import re
-from dataclasses import dataclass, field
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, replace
 from pathlib import Path, PurePosixPath
 
 from grader.assignment.catalogue import name_within
@@ -52,23 +53,38 @@ class Submission:
 
 def read_submission(path: Path, student: str, *, with_neighbours: bool = False) -> Submission:
     """Reads a file, folder or zip. One past the limits comes back with a `refusal`, so that it still gets a report."""
+    if path.is_file() and is_python(path.name):
+        submission = (
+            _read(student, lambda found: found.add_with_neighbours(path))
+            if with_neighbours
+            else read_files({path.name: path}, student)
+        )
+        return replace(submission, chosen=path.name)
+    if not path.is_file() and not path.is_dir():
+        raise CannotGrade(f"There is no file or folder {path}.")
+    return read_files({"" if path.is_dir() else path.name: path}, student)
+
+
+def read_files(paths: Mapping[str, Path], student: str) -> Submission:
+    """Reads files and folders, each under the name that it is to have in the submission."""
+
+    def add_all(found: FileSet) -> None:
+        for name, path in paths.items():
+            (found.add_folder if path.is_dir() else found.add_file)(path, PurePosixPath(name))
+
+    return _read(student, add_all)
+
+
+def _read(student: str, fill: Callable[[FileSet], None]) -> Submission:
     found = FileSet()
-    chosen = path.name if is_python(path.name) and path.is_file() else None
     try:
-        if path.is_dir():
-            found.add_folder(path, PurePosixPath())
-        elif not path.is_file():
-            raise CannotGrade(f"There is no file or folder {path}.")
-        elif chosen and with_neighbours:
-            found.add_with_neighbours(path)
-        else:
-            found.add_file(path, PurePosixPath(path.name))
+        fill(found)
         _refuse_clashes(found.files)
     except Refused as refusal:
-        return Submission(student, chosen=chosen, refusal=str(refusal))
+        return Submission(student, refusal=str(refusal))
     except OSError as error:
-        raise CannotGrade(f"Cannot read {error.filename or path}: {error.strerror}.") from error
-    return Submission(student, found.files, chosen)
+        raise CannotGrade(f"Cannot read {error.filename}: {error.strerror}.") from error
+    return Submission(student, found.files)
 
 
 def _refuse_clashes(files: dict[str, bytes]) -> None:

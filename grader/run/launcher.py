@@ -56,7 +56,7 @@ class Launcher:
 
     @property
     def confined(self) -> bool:
-        return self._sandbox.guards >= {"landlock", "seccomp"}
+        return "seccomp" in self._sandbox.guards and not self._sandbox.guards.isdisjoint(["landlock", "nobody"])
 
     def start(self, limits: Limits, files: Mapping[str, bytes]) -> Process:
         try:

@@ -109,9 +109,7 @@ class Student:
             self._watchdog.stop()
             self.wall_seconds = time.monotonic() - self._started
             self._usage = self._process.end()
-            for stream in (self._process.channel.reader, self._process.channel.writer):
-                with suppress(OSError):
-                    stream.close()
+            self._process.channel.close()
         return self._usage
 
     def broken_limit(self) -> Limit | None:

@@ -1,7 +1,6 @@
 """Takes the place of the standard streams. Keeps only the end, so that printing on every step is cheap and harmless."""
 
 import io
-import sys
 from typing import Any
 
 _TAIL_BYTES = 1500
@@ -16,8 +15,7 @@ class Output(io.RawIOBase):
         self.limit_mb = 1.0
         self._written = 0
         self._tail = b""
-        self._stream = io.TextIOWrapper(io.BufferedWriter(self), "utf-8", "backslashreplace", newline="\n")
-        sys.stdout = sys.stderr = self._stream
+        self.stream = io.TextIOWrapper(io.BufferedWriter(self), "utf-8", "backslashreplace", newline="\n")
 
     @property
     def name(self) -> str:
@@ -38,7 +36,7 @@ class Output(io.RawIOBase):
 
     def tail(self) -> str:
         try:
-            self._stream.flush()
+            self.stream.flush()
         except (OutputLimitExceeded, ValueError):  # past the limit, or closed by the student
             return ""
         return self._tail.decode(errors="replace")

@@ -6,6 +6,7 @@ import pickle
 import sys
 import tempfile
 from collections.abc import Mapping, Sequence
+from importlib.machinery import PathFinder
 from pathlib import Path
 from types import ModuleType
 from typing import Any, NoReturn
@@ -43,12 +44,9 @@ class Program:
     ) -> None:
         """Lays out the files and imports `entry`, as ReCodEx does."""
         self.output.limit_mb = output_mb
-        for name, content in files.items():
-            (self.folder / name).parent.mkdir(parents=True, exist_ok=True)
-            (self.folder / name).write_bytes(content)
         path = self.folder / entry
+        self._move_in(files, path.parent)
         os.chdir(path.parent)
-        tempfile.tempdir = os.environ["TMPDIR"] = os.environ["HOME"] = str(self.folder)
         sys.argv = [path.name]
         sys.path.insert(0, str(path.parent))
         sys.dont_write_bytecode = True
@@ -61,6 +59,17 @@ class Program:
                 "The file defines no `main` function. Start from the template: a plain script, as the course used up "
                 "to 2019, cannot be graded."
             )
+
+    def _move_in(self, files: Mapping[str, bytes], working_folder: Path) -> None:
+        for name, content in files.items():
+            (self.folder / name).parent.mkdir(parents=True, exist_ok=True)
+            (self.folder / name).write_bytes(content)
+        tempfile.tempdir = os.environ["TMPDIR"] = os.environ["HOME"] = str(self.folder)
+        sys.stdout = sys.stderr = self.output.stream
+        sys.breakpointhook = lambda *args, **kwargs: None
+        # Unconfined code could read the reference all the same, but it should not pass here and fail when graded.
+        if PathFinder.find_spec("reference", [str(working_folder)]) is None:
+            sys.modules["reference"] = None  # type: ignore[assignment]
 
     def attribute(self, name: str) -> Any:
         """A function, class or other name that the student's file must define."""

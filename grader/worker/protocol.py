@@ -1,11 +1,13 @@
 """What the judge and the fork server tell each other. Both ends are trusted."""
 
-from typing import Literal, get_args
+from typing import Literal
 
 from msgspec import Struct
 
-Guard = Literal["landlock", "seccomp", "tmpfs"]
-ALL_GUARDS: frozenset[Guard] = frozenset(get_args(Guard))
+Guard = Literal["landlock", "seccomp", "tmpfs", "nobody"]
+ALL_GUARDS: frozenset[Guard] = frozenset(["landlock", "seccomp", "tmpfs"])
+# For root on a kernel without Landlock. Only file permissions then hide anything, so it suits only a layout of our own.
+GUARDS_AS_NOBODY: frozenset[Guard] = frozenset(["nobody", "seccomp", "tmpfs"])
 
 SCRATCH_MEGABYTES = 128
 SCRATCH_ENTRIES = 4000

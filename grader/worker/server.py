@@ -18,7 +18,7 @@ from typing import NoReturn
 import msgspec
 
 from grader.worker import session
-from grader.worker.confinement import Confinement, die_with_parent
+from grader.worker.confinement import Confinement
 from grader.worker.protocol import MAX_OPEN_FILES, SCRATCH_MEGABYTES, Ready, ServerSettings, Start, Usage
 from grader.worker.scratch import Scratch
 
@@ -46,7 +46,6 @@ def _serve(control: socket.socket, scratch: Scratch, settings: ServerSettings) -
         control.send(msgspec.json.encode(Ready(problem=str(error))))
         return
     own_size = int(Path("/proc/self/statm").read_text().split()[0]) * resource.getpagesize()
-    server = os.getpid()
     gc.freeze()  # a collection in the child would otherwise copy every page of the parent
     control.send(msgspec.json.encode(Ready(str(scratch.path), scratch.capped)))
     while True:
@@ -59,7 +58,6 @@ def _serve(control: socket.socket, scratch: Scratch, settings: ServerSettings) -
             try:
                 control.close()
                 os.setsid()
-                die_with_parent(server)
                 os.chdir(scratch.path)
                 _set_limits(limits, own_size)
                 confinement.enter()

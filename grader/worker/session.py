@@ -3,7 +3,6 @@
 import argparse
 import os
 import pickle
-import sys
 import traceback
 from pathlib import Path
 from typing import NoReturn
@@ -31,24 +30,23 @@ def warm_up() -> None:
 def serve(reader: int, writer: int) -> NoReturn:
     with open(reader, "rb") as incoming, open(writer, "wb") as outgoing:
         channel = wire.Channel(incoming, outgoing)
-        _detach_standard_streams()
-        seeding.replace_system_entropy()
-        program = Program(channel, Path.cwd())
+        nowhere = os.open(os.devnull, os.O_RDWR)
+        for stream in range(3):
+            os.dup2(nowhere, stream)
         try:
-            channel.send(b"")  # from here on, a failure is the submission's
-            while True:
-                channel.send(_perform(channel.receive(), program))
+            answer_requests(channel, Program(channel, Path.cwd()))
         except MemoryError:
             os._exit(wire.OUT_OF_MEMORY_EXIT)
         finally:
             os._exit(1)
 
 
-def _detach_standard_streams() -> None:
-    nowhere = os.open(os.devnull, os.O_RDWR)
-    for stream in range(3):
-        os.dup2(nowhere, stream)
-    sys.breakpointhook = lambda *args, **kwargs: None
+def answer_requests(channel: wire.Channel, program: Program) -> NoReturn:
+    """Goes on until the judge closes the channel, which raises EOFError or BrokenPipeError."""
+    seeding.replace_system_entropy()
+    channel.send(b"")  # from here on, a failure is the submission's
+    while True:
+        channel.send(_perform(channel.receive(), program))
 
 
 def _perform(request: bytes, program: Program) -> bytes:

@@ -1,5 +1,5 @@
 def discounted_return(rewards: list[float], gamma: float) -> float:
-    raise NotImplementedError
+    return 0.0  # TODO
 
 
 if __name__ == "__main__":

@@ -1,0 +1,39 @@
+"""Lays a learning curve out for an SVG drawing."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from grader.report import Curve
+
+WIDTH, HEIGHT = 460, 230
+LEFT, RIGHT, TOP, BOTTOM = 56, 444, 10, 190
+
+
+class Plot(NamedTuple):
+    line: str  # as SVG's `points` attribute takes them
+    band: str
+    x_ticks: list[tuple[float, str]]
+    y_ticks: list[tuple[float, str]]
+
+
+def lay_out(curve: Curve) -> Plot:
+    heights = [*curve.student, *curve.low, *curve.high]
+    x_range, y_range = (0, max(curve.x)), (min(heights), max(max(heights), min(heights) + 0.01))
+
+    def points(values: list[float]) -> list[str]:
+        across, up = np.interp(curve.x, x_range, (LEFT, RIGHT)), np.interp(values, y_range, (BOTTOM, TOP))
+        return [f"{x:.1f},{y:.1f}" for x, y in zip(across, up, strict=False)]  # the band may end earlier
+
+    band = points(curve.high) + points(curve.low)[::-1]
+    return Plot(
+        " ".join(points(curve.student)), " ".join(band), _ticks(x_range, (LEFT, RIGHT)), _ticks(y_range, (BOTTOM, TOP))
+    )
+
+
+def _ticks(span: tuple[float, float], pixels: tuple[int, int]) -> list[tuple[float, str]]:
+    rough = (span[1] - span[0]) / 5
+    unit = 10.0 ** np.floor(np.log10(rough))
+    step = next(unit * factor for factor in (1, 2, 5, 10) if unit * factor >= rough)
+    values = np.arange(np.ceil(span[0] / step), np.floor(span[1] / step) + 1) * step + 0.0
+    return [(round(float(np.interp(value, span, pixels)), 1), f"{value:g}") for value in values]

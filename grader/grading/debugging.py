@@ -1,0 +1,65 @@
+"""Runs one test with the student's code in this very process, where breakpoint(), print and debuggers work."""
+
+import os
+from collections.abc import Mapping
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import chdir, suppress
+from dataclasses import replace
+from pathlib import Path
+
+from msgspec import structs
+
+from grader.assignment.spec import Limits
+from grader.grading.job import Job, run_job
+from grader.grading.pipeline import Order
+from grader.report import Report
+from grader.wire import Channel
+from grader.worker.program import Program
+from grader.worker.protocol import Usage
+from grader.worker.session import answer_requests
+
+_NO_LIMITS = Limits(cpu_seconds=1e6, wall_seconds=1e6, memory_mb=1e6, output_mb=1e6)
+
+
+class _InPlace(Program):
+    def _move_in(self, files: Mapping[str, bytes], working_folder: Path) -> None:
+        """The files are already here, and the terminal stays the student's."""
+
+
+class _OwnProcess:
+    """Both the starter and the process that it starts."""
+
+    confined = False
+    uncapped_scratch: Path | None = None
+
+    def __init__(self) -> None:
+        self.pid = os.getpid()
+        requests, replies = os.pipe(), os.pipe()
+        self.channel = Channel(os.fdopen(replies[0], "rb"), os.fdopen(requests[1], "wb"))
+        self.students_end = Channel(os.fdopen(requests[0], "rb"), os.fdopen(replies[1], "wb"))
+
+    def start(self, limits: Limits, files: Mapping[str, bytes]) -> "_OwnProcess":
+        return self
+
+    def end(self) -> Usage:
+        return Usage(None, 0, 0)
+
+
+def debug(order: Order, folder: Path) -> Report:
+    """`order` has one test, and its files lie in `folder`. The seeds are as ever, but no limit applies."""
+    [name] = order.tests
+    tests = order.assignment.tests | {name: replace(order.assignment.tests[name], limits=_NO_LIMITS)}
+    job = Job(replace(order.assignment, tests=tests), order.read(), order.tests, order.secret, order.curves)
+    process = _OwnProcess()
+    # The judge moves to a thread, since debuggers expect the code in the main one.
+    with ThreadPoolExecutor(1) as judge, chdir(folder):
+        judged = judge.submit(run_job, job, process)
+        judged.add_done_callback(lambda _: process.channel.close())
+        try:
+            with suppress(EOFError, BrokenPipeError):
+                answer_requests(process.students_end, _InPlace(process.students_end, Path.cwd()))
+        finally:
+            process.students_end.close()
+    [outcome] = judged.result()
+    unmeasured = dict.fromkeys(["cpu_time", "wall_time", "memory"])
+    return order.report([structs.replace(outcome, result=structs.replace(outcome.result, **unmeasured))])

@@ -1,0 +1,65 @@
+"""Packs the running grader as a wheel, less every assignment. We are on no package index, so it travels along."""
+
+import base64
+import hashlib
+import io
+import zipfile
+from collections.abc import Collection, Mapping
+from importlib import metadata
+from pathlib import Path
+
+import grader
+import reference
+
+_WHEEL = b"Wheel-Version: 1.0\nGenerator: rlgrade\nRoot-Is-Purelib: true\nTag: py3-none-any\n"
+
+
+def code_files() -> dict[str, bytes]:
+    """By allow-list: the modules of our packages and their templates. An assignment's folder is no package."""
+    paths, folders = [], [Path(str(module.__file__)).parent for module in (grader, reference)]
+    root = folders[0].parent
+    while folders:
+        folder = folders.pop()
+        paths += [*folder.glob("*.py"), *folder.glob("py.typed"), *folder.glob("templates/*.*")]
+        folders += [path.parent for path in folder.glob("*/__init__.py")]
+    return {path.relative_to(root).as_posix(): path.read_bytes() for path in sorted(paths)}
+
+
+def digest(files: Mapping[str, bytes]) -> str:
+    hashed = hashlib.sha256()
+    for name, content in sorted(files.items()):
+        hashed.update(hashlib.sha256(name.encode(errors="surrogateescape")).digest() + hashlib.sha256(content).digest())
+    return hashed.hexdigest()
+
+
+def requirements() -> list[str]:
+    return [line for line in metadata.requires("rlgrade") or [] if "extra ==" not in line]
+
+
+def build_wheel() -> tuple[str, bytes]:
+    """Its file name and content. The version ends in a hash of the code, so that pip replaces any other copy."""
+    installed, files = metadata.distribution("rlgrade"), code_files()
+    version = f"{installed.version.partition('+')[0]}+h{digest(files)[:10]}"
+    headers = ["Metadata-Version: 2.1", "Name: rlgrade", f"Version: {version}"]
+    headers += [f"Requires-Python: {installed.metadata['Requires-Python']}"]
+    headers += [f"Requires-Dist: {line}" for line in requirements()]
+    info = f"rlgrade-{version}.dist-info"
+    files[f"{info}/METADATA"] = "\n".join([*headers, ""]).encode()
+    files[f"{info}/WHEEL"] = _WHEEL
+    files[f"{info}/entry_points.txt"] = (installed.read_text("entry_points.txt") or "").encode()
+    record = [f"{name},sha256={_checksum(content)},{len(content)}\n" for name, content in files.items()]
+    files[f"{info}/RECORD"] = "".join([*record, f"{info}/RECORD,,\n"]).encode()
+    return f"rlgrade-{version}-py3-none-any.whl", zipped(files)
+
+
+def zipped(files: Mapping[str, bytes], executable: Collection[str] = ()) -> bytes:
+    with zipfile.ZipFile(buffer := io.BytesIO(), "w") as archive:
+        for name, content in files.items():
+            member = zipfile.ZipInfo(name)  # with a fixed date, so that the same files give the same bytes
+            member.external_attr = (0o100755 if name in executable else 0o100644) << 16
+            archive.writestr(member, content, zipfile.ZIP_DEFLATED)
+    return buffer.getvalue()
+
+
+def _checksum(content: bytes) -> str:
+    return base64.urlsafe_b64encode(hashlib.sha256(content).digest()).decode().rstrip("=")

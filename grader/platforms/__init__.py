@@ -1,0 +1,1 @@
+"""What an exported autograder runs, on the platform's own machine."""
