@@ -4,6 +4,9 @@ from grader.assignment.catalogue import BUNDLED
 from grader.assignment.loading import find_assignment
 from grader.grading.job import Job, run_job
 from grader.intake.submission import Submission
+from grader.judge.episodic.replay import replay
+from grader.judge.hosting import EpisodicRun, RecordedEpisode
+from reference.monte_carlo import MonteCarloControl
 
 # An instructor's own learner, which updates after every step and sees arrays for states.
 TD_CHECKS = """
@@ -136,6 +139,13 @@ def test_a_process_whose_run_was_ended_can_be_called_again(make_assignment, resu
     code = "import argparse\nparser = argparse.ArgumentParser()\n"
     code += "def main(env, args):\n    return env.step(0) if args.foul else 0.5\n"
     assert result_of(make_assignment(checks), code, "again").score == 0.5
+
+
+def test_large_values_that_are_nearly_equal_count_as_tied():
+    # The second action is behind by less than `np.isclose` allows, and is taken in the third episode.
+    episodes = [RecordedEpisode([0], [action], [reward]) for action, reward in ((0, -100), (1, -100.0009), (1, 0))]
+    played = replay(EpisodicRun({}, episodes, None, None), lambda run: MonteCarloControl(1, 2, epsilon=0))
+    assert played.choices.first_impossible() is None
 
 
 def test_two_mistakes_are_each_named_in_their_own_test(result_of):

@@ -17,7 +17,7 @@ from reference.arrays import Bools, Ints
 from reference.blackjack import DECISIONS, HIT, STICK, stick_from
 from reference.policies import Policy, epsilon_greedy
 
-_PARTS = ("a player's sum of", "a dealer's card of", "usable_ace =")
+_PARTS = ("the player's sum", "the dealer's card", "the usable ace")
 _DEALT = Diagnosis(
     "no_exploring_starts", 'You play the hands that are dealt. Pick each start with options={"state": ...}.'
 )
@@ -88,7 +88,7 @@ def _shares(starts: Ints) -> list[Tally]:
     tallies = []
     for part, name in enumerate(_PARTS):
         values = np.unique(DECISIONS[:, part])
-        tallies += [_one_in(len(values), f"You started with {name} {v}", starts[:, part] == v) for v in values]
+        tallies += [_one_in(len(values), f"You started with {v} for {name}", starts[:, part] == v) for v in values]
     actions = {"stick": STICK, "hit": HIT}
     return tallies + [_one_in(2, f"Your first action was to {name}", starts[:, -1] == a) for name, a in actions.items()]
 

@@ -74,13 +74,19 @@ def _action_values(learner: Learner, states: Sequence[Any]) -> Floats:
     return np.array([learner.values[state] for state in states])
 
 
+def _tolerance(learner: Learner) -> float:
+    """Returns can be large, and both rounding and a student's `np.isclose` grow with them."""
+    sizes = np.abs(learner.values)
+    return TIE_TOLERANCE * float(sizes.max(initial=4, where=sizes < np.inf)) / 4
+
+
 def replay(run: EpisodicRun, model: LearnerModel) -> Replay:
     """What the learner knew before each step. The run must have at least one."""
     learner, rows = model(run), []
     for lesson in _lessons(run, learner):
         # Copies, since a learner may hand out views of tables that it goes on to change.
         rows.append(
-            (*map(np.array, learner.policy(lesson.states, TIE_TOLERANCE)), _action_values(learner, lesson.states))
+            (*map(np.array, learner.policy(lesson.states, _tolerance(learner))), _action_values(learner, lesson.states))
         )
         learner.update(lesson)
     probabilities, greedy, values = map(np.concatenate, zip(*rows, strict=True))
