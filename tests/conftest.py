@@ -1,3 +1,4 @@
+import shutil
 import textwrap
 from contextlib import closing
 
@@ -25,6 +26,17 @@ def own_secret(monkeypatch):
 def shared_launcher():
     with closing(Launcher(Sandbox(required=False))) as launcher:
         yield launcher
+
+
+@pytest.fixture(scope="session")
+def browser():
+    """Playwright's `Browser`, driving the Chromium on PATH."""
+    playwright = pytest.importorskip("playwright.sync_api", reason="playwright is not installed")
+    program = next(filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"])), None)
+    if not program:
+        pytest.skip("there is no Chromium on PATH")
+    with playwright.sync_playwright() as driver, closing(driver.chromium.launch(executable_path=program)) as chromium:
+        yield chromium
 
 
 @pytest.fixture
