@@ -3,33 +3,14 @@
 from collections.abc import Callable
 from typing import Any
 
-import numpy as np
-
-from grader.api import Mistake, Test, Wrong, called_with, check, close, diagnose, numbers
+from grader.api import Test, Wrong, check
 from grader.environments.bandit import Bandit
 from grader.judge.bandits.audit import audit_bandit
 from grader.judge.bandits.mistakes import EPSILON_GREEDY_MISTAKES, EXPLORATION_MISTAKES
+from grader.judge.bandits.problems import CLEAR_LEAD, CLOSE_RACE, unusual
+from grader.judge.bandits.results import expect_mean_reward
 from grader.judge.bandits.runs import BanditRun, play_bandit
-from reference.arrays import Floats
 from reference.bandits import EpsilonGreedy
-
-# Equal arms whose rewards keep falling stay neck and neck, so the slightest error in an estimate changes a choice.
-CLOSE_RACE: dict[str, Any] = {"spread": 0.0, "noise": 0.15, "mean": -0.2, "trend": -0.7}
-# One arm is far ahead. After the warm-up, even faulty estimates agree on which it is.
-CLEAR_LEAD: dict[str, Any] = {"spread": 0.1, "noise": 0.1, "lead": 3, "warm_up": 150}
-
-RETURN_MISTAKES: list[Mistake[Callable[[Floats], float]]] = [
-    Mistake("returns_the_sum", "You return the sum of the rewards. Divide it by the number of steps.", np.sum),
-    Mistake("returns_last_reward", "You return the last reward, not the mean of all.", lambda rewards: rewards[-1]),
-    *(
-        Mistake("wrong_divisor", "You divide the rewards' sum by the wrong number. Use episode_length.", model)
-        for model in (
-            lambda rewards: rewards.sum() / (len(rewards) + 1),
-            lambda rewards: rewards.sum() / (len(rewards) - 1),
-            lambda rewards: rewards.sum() / 1000,
-        )
-    ),
-]
 
 
 def play(
@@ -63,11 +44,6 @@ def audit(test: Test, *runs: BanditRun) -> None:
     audit_bandit(test, runs, EPSILON_GREEDY_MISTAKES, confirm)
 
 
-def unusual(test: Test, low: float, high: float) -> float:
-    """A value that nobody would hard-code."""
-    return round(round(test.rng.uniform(low, high), 2) + 0.003, 3)
-
-
 def with_either_update_rule(attempt: Callable[[float], None]) -> None:
     """A broken update rule loses its own test, and should not lose this one too."""
     try:
@@ -77,21 +53,6 @@ def with_either_update_rule(attempt: Callable[[float], None]) -> None:
             attempt(0.25)
         except Wrong:
             raise first from None
-
-
-def expect_mean_reward(*runs: BanditRun) -> None:
-    for run in runs:
-        with called_with(run.flags):
-            if len(run.actions) != run.bandit.steps:
-                raise Wrong(f"`main` played {len(run.actions)} steps instead of {run.bandit.steps}.")
-            returned = numbers(run.returned, (), "The result of `main`")
-            if not close(returned, run.rewards.mean()):
-                cause = diagnose(RETURN_MISTAKES, lambda model: all(returns(each, model) for each in runs))
-                raise Wrong(f"`main` returned {returned:.5f}, but its mean reward was {run.rewards.mean():.5f}.", cause)
-
-
-def returns(run: BanditRun, model: Callable[[Floats], float]) -> bool:
-    return isinstance(run.returned, float) and bool(close(run.returned, model(run.rewards)))
 
 
 @check

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from grader.environments.actions import checked
 
-_ARMS, _NOISE, _COINS, _WALK, _OWN = range(5)
+_ARMS, _NOISE, _COINS, _WALK, _OWN, _VISITS = range(6)
 
 
 class TooManySteps(BaseException):
@@ -31,6 +31,7 @@ class Bandit:
     lead: float = 0.0  # added to one arm's value
     trend: float = 0.0  # added to all values by the last step, a little at a time
     walk: float = 0.0  # the deviation of each value's own random step
+    states: int = 1  # above 1 the bandit is contextual, and each state has values of its own
 
     @property
     def step_limit(self) -> int:
@@ -41,11 +42,17 @@ class Bandit:
         return np.random.default_rng([self.seed, *stream])
 
     def values(self, resets: int) -> NDArray[np.float64]:
-        """The arms' values at the start, after that many calls of `reset`."""
+        """The arms' values at the start, after that many calls of `reset`: (states, arms)."""
         rng = self.generator(_ARMS, resets)
-        values = rng.normal(self.mean, self.spread, self.arms)
-        values[rng.integers(self.arms)] += self.lead
+        values = rng.normal(self.mean, self.spread, (self.states, self.arms))
+        values[np.arange(self.states), rng.integers(self.arms, size=self.states)] += self.lead
         return values
+
+    def visits(self) -> NDArray[np.int64]:
+        """The state before each step, and after the last."""
+        if self.states == 1:
+            return np.zeros(self.step_limit + 1, np.int64)
+        return self.generator(_VISITS).integers(self.states, size=self.step_limit + 1)
 
     def offsets(self) -> NDArray[np.float64]:
         """What each step adds to the starting value: (steps, arms) if the values walk, else (steps, 1)."""
@@ -56,8 +63,9 @@ class Bandit:
         return np.asarray(offsets)
 
     def rewards(self, actions: NDArray[np.int64], resets: int) -> NDArray[np.float64]:
-        offsets = self.offsets()
-        return np.asarray(self.values(resets)[actions] + offsets[np.arange(len(actions)), actions % offsets.shape[1]])
+        offsets, steps = self.offsets(), np.arange(len(actions))
+        values = self.values(resets)[self.visits()[steps], actions]
+        return np.asarray(values + offsets[steps, actions % offsets.shape[1]])
 
     def coins(self) -> Iterator[float]:
         """The uniform numbers behind `greedy`, one for each time that it is asked."""
@@ -101,7 +109,7 @@ class MultiArmedBandits:
 
     def _draw_arms(self) -> None:
         # Under the course's private names too, since students read the number of arms from them.
-        self._bandits = self.__bandits = self._problem.values(len(self._resets)).tolist()
+        self._bandits = self.__bandits = self._problem.values(len(self._resets))[0].tolist()
 
     @functools.cached_property
     def _generator(self) -> np.random.RandomState:
@@ -112,9 +120,28 @@ class MultiArmedBandits:
         return self._generator
 
 
+class ContextualBandits(MultiArmedBandits):
+    """Each step is played in `state`, and then moves to another."""
+
+    def __init__(self, bandit: Bandit) -> None:
+        self._visits: list[int] = bandit.visits().tolist()
+        super().__init__(bandit)
+
+    @property
+    def state(self) -> int:
+        return self._visits[len(self._actions)]
+
+    def step(self, action: Any) -> float:
+        self._bandits = self._by_state[self.state]
+        return super().step(action)
+
+    def _draw_arms(self) -> None:
+        self._by_state = self._problem.values(len(self._resets)).tolist()
+
+
 def play(program: Any, flags: dict[str, Any], bandit: Bandit) -> list[Any]:
     """Calls the student's `main` on a bandit. Returns its result and the log."""
-    env = MultiArmedBandits(bandit)
+    env = MultiArmedBandits(bandit) if bandit.states == 1 else ContextualBandits(bandit)
     returned = program.main(flags, env)
     epsilons = [float(np.ravel(epsilon)[0]) if type(epsilon) is not float else epsilon for epsilon in env._epsilons]
     return [returned, env._actions, env._asked, epsilons, env._resets]

@@ -1,7 +1,9 @@
 """Holds a series of actions against the probabilities that a correct learner gave them."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import pairwise
+from typing import Self
 
 import numpy as np
 
@@ -22,10 +24,12 @@ class Choices:
     values: Floats  # (steps, actions): what the policy ranks actions by
     noun: str = "action"
     first_step: int = 1  # the number that messages give to row 0
+    measure: str = "estimate"  # what messages call one of the `values`
 
-    def since(self, step: int) -> "Choices":
+    def since(self, step: int) -> Self:
         policy = Policy(self.policy.probabilities[step:], self.policy.greedy[step:])
-        return Choices(self.actions[step:], policy, self.values[step:], self.noun, self.first_step + step)
+        actions, values = self.actions[step:], self.values[step:]
+        return replace(self, actions=actions, policy=policy, values=values, first_step=self.first_step + step)
 
     @cached_property
     def explored(self) -> Bools:
@@ -103,3 +107,34 @@ class Choices:
         ):
             tallies.append(tally(f"{lead} {name}", (shares * group).sum(axis=1), group[every, actions]))
         return tallies
+
+
+@dataclass(frozen=True)
+class DrawnChoices(Choices):
+    """For a policy with no greedy step, such as a softmax. It has no ties to break, so every probability is binding."""
+
+    def log_likelihood(self) -> float:
+        return float(np.log(self._chosen).sum())
+
+    def tallies(self) -> list[Tally]:
+        """Bets on each action, in ever shorter spans: a faulty learner may lean one way now and another later."""
+        steps, count = self.values.shape
+        previous = np.append(0, self.actions[:-1])
+        targets = {
+            f"the {self.noun} with the highest {self.measure}": self.values.argmax(axis=1),
+            **{f"{self.noun} {action}": np.full(steps, action) for action in range(count)},
+            f"the {self.noun} with the lowest {self.measure}": self.values.argmin(axis=1),
+            f"the same {self.noun} as the time before": previous,
+            f"the {self.noun} after that of the time before": (previous + 1) % count,
+        }
+        bets = [
+            (name, self.policy.probabilities[np.arange(steps), target], self.actions == target)
+            for name, target in targets.items()
+        ]
+        spans = [span for parts in (1, 2, 4, 8) for span in pairwise(steps * i // parts for i in range(parts + 1))]
+        first = self.first_step
+        return [
+            tally(f"In steps {first + a} to {first + b - 1}, {name} was chosen", chances[a:b], happened[a:b])
+            for a, b in spans
+            for name, chances, happened in bets
+        ]

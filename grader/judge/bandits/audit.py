@@ -1,7 +1,8 @@
 """Could a correct learner have made these choices?"""
 
-from collections.abc import Callable, Sequence
-from typing import NamedTuple
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -14,6 +15,7 @@ from grader.judge.evalues import refuting, tally
 from grader.judge.test import Test
 from grader.report import StepTable
 from grader.run.student import called_with
+from reference.bandits import EpsilonGreedy
 
 # What a learner, right or mistaken, would have done in a run.
 BanditModel = Callable[[BanditRun], Choices]
@@ -26,6 +28,7 @@ class _Objection(NamedTuple):
     run: BanditRun
     message: str
     steps: StepTable | None = None
+    place: tuple[float, int] = (np.inf, 0)  # the call and step, if a single choice is at fault
 
 
 def audit_bandit(
@@ -33,29 +36,53 @@ def audit_bandit(
     runs: Sequence[BanditRun],
     mistakes: Sequence[Mistake[BanditModel]] = (),
     confirm: Callable[[str, BanditRun], Sequence[BanditRun]] | None = None,
+    readings: Sequence[Mapping[str, Any]] = ({},),
 ) -> None:
     """Raises `Wrong` unless each run's learner could have made its choices.
 
     A mistake may fit a few runs by chance. `confirm` gets its name and the run that failed, and plays fresh runs that
     would tell it from its lookalikes. It is named only if it explains those too.
+
+    Where a task can be read in several ways, `readings` gives the learner's settings for each. One must fit all runs.
     """
-    objection = _objection(runs, [_view(run, _correct) for run in runs], test.spend(), _LONG_RUN)
+
+    def fit(runs: Sequence[BanditRun], model: BanditModel) -> float | None:
+        scores = (_fit(_read(runs, reading), model) for reading in readings)
+        return next((score for score in scores if score is not None), None)
+
+    objection = _objection_to_all([_read(runs, reading) for reading in readings], test.spend())
     shown = objection.run if objection else runs[0]
     test.draw_curve = lambda: learning_curve(shown)
     if objection is None:
         return
-    run, message, test.steps = objection
-    cause = diagnose(mistakes, lambda model: _fit(runs, model))
+    run, message, test.steps, _ = objection
+    cause = diagnose(mistakes, lambda model: fit(runs, model))
     if cause and confirm:
         try:
             more = [*runs, *confirm(cause.name, run)]
         except Failure:
             cause = None
         else:
-            again = diagnose(mistakes, lambda model: _fit(more, model))
+            again = diagnose(mistakes, lambda model: fit(more, model))
             cause = again if again and again.name == cause.name else None
     with called_with(run.flags):
         raise Wrong(message, cause)
+
+
+def _read(runs: Sequence[BanditRun], reading: Mapping[str, Any]) -> Sequence[BanditRun]:
+    return [replace(run, learner=replace(run.learner, **reading)) for run in runs] if reading else runs
+
+
+def _objection_to_all(readings: Sequence[Sequence[BanditRun]], false_fail_rate: float) -> _Objection | None:
+    """A correct solution fails only if its own reading is refuted, so each may have the whole rate."""
+    objections = []
+    for runs in readings:
+        objection = _objection(runs, [_view(run, _correct) for run in runs], false_fail_rate, _LONG_RUN)
+        if objection is None:
+            return None
+        objections.append(objection)
+    # An earlier step may be right under the reading that lasts longest.
+    return max(objections, key=lambda objection: objection.place)
 
 
 def _correct(run: BanditRun) -> Choices:
@@ -81,11 +108,8 @@ def _objection(
     def not_greedy(number: int, step: int) -> _Objection:
         run, view = runs[number], views[number]
         place = f"Call {number + 1}, step" if len(runs) > 1 else "Step"
-        message = (
-            f"{place} {view.first_step + step}: you pulled arm {view.actions[step]} on a greedy step, "
-            f"but your rewards so far make {view.contrast(step)}."
-        )
-        return _Objection(run, message, steps_table(run, view, step))
+        message = f"{place} {view.first_step + step}: {_why_not(run, view, step)}."
+        return _Objection(run, message, steps_table(run, view, step), (number, step))
 
     for number, view in enumerate(views):
         if (step := view.first_impossible()) is not None:
@@ -102,6 +126,17 @@ def _objection(
         if found := refuting(view.tallies(), false_fail_rate / 2 / len(long_runs)):
             return _Objection(run, str(found))
     return None
+
+
+def _why_not(run: BanditRun, view: Choices, step: int) -> str:
+    pulled = f"you pulled arm {view.actions[step]}"
+    if run.bandit.states > 1:
+        pulled = f"in state {run.states[run.warm_up + step]}, {pulled}"
+    if isinstance(run.learner, EpsilonGreedy):
+        return f"{pulled} on a greedy step, but your rewards so far make {view.contrast(step)}"
+    if np.isposinf(view.values[step]).any():
+        return f"{pulled} again, but arm {view.values[step].argmax()} is still untried"
+    return f"{pulled}, but the {view.measure}s from your rewards so far make {view.contrast(step)}"
 
 
 def _heeds_the_coin(runs: Sequence[BanditRun], views: Sequence[Choices], false_fail_rate: float) -> bool:

@@ -3,6 +3,7 @@
 import functools
 
 import numpy as np
+from msgspec.structs import replace
 
 from grader.environments.bandit import Bandit
 from grader.judge.bandits.runs import BanditRun
@@ -17,7 +18,13 @@ _REFERENCE_RUNS = 60
 
 
 def steps_table(run: BanditRun, view: Choices, step: int) -> StepTable:
-    return steps_around(view, step, run.rewards[run.warm_up :])
+    table = steps_around(view, step, run.rewards[run.warm_up :])
+    columns, rows = [column.replace("estimate", view.measure) for column in table.columns], table.rows
+    if run.bandit.states > 1:
+        states = run.states
+        columns.insert(1, "State")
+        rows = [[number, str(states[int(number) - 1]), *cells] for number, *cells in rows]
+    return replace(table, columns=columns, rows=rows)
 
 
 def learning_curve(run: BanditRun) -> Curve:
@@ -30,6 +37,7 @@ def learning_curve(run: BanditRun) -> Curve:
 
 @functools.lru_cache(maxsize=32)  # a whole class plays the same problems
 def _reference_rewards(learner: BanditLearner, bandit: Bandit, resets: int) -> Floats:
-    table = bandit.values(resets) + bandit.offsets()
+    states = bandit.visits()[:-1]
+    table = bandit.values(resets)[states] + bandit.offsets()
     rng = np.random.default_rng(0)
-    return simulate(learner, lambda step, actions: table[step, actions], _REFERENCE_RUNS, bandit.steps, rng)[1]
+    return simulate(learner, lambda step, actions: table[step, actions], _REFERENCE_RUNS, bandit.steps, rng, states)[1]

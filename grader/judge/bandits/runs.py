@@ -8,12 +8,13 @@ import numpy as np
 
 from grader.environments.bandit import Bandit, play
 from grader.errors import Wrong
-from grader.judge.choices import TIE_TOLERANCE, Choices
+from grader.judge.choices import TIE_TOLERANCE, Choices, DrawnChoices
 from grader.judge.test import Test
 from grader.run import crashes
 from grader.run.student import called_with
 from reference.arrays import Bools, Floats, Ints
-from reference.bandits import BanditLearner, Knowledge
+from reference.bandits import BanditLearner, Gradient, Knowledge, Softmax, UniformlyRandom, UpperConfidenceBound
+from reference.contextual import replay_by_state
 
 _Log = tuple[Any, list[int], list[int], list[float], list[int]]
 
@@ -34,10 +35,25 @@ class BanditRun:
     previous: "BanditRun | None"  # the call before it in the same process, for state that leaks
     warm_up: int  # the first steps, which go unjudged
 
+    @property
+    def states(self) -> Ints:
+        return self.bandit.visits()[: len(self.actions)]
+
+    def replay(self, learner: BanditLearner) -> Knowledge:
+        """What `learner` would know before each step, with this experience."""
+        if self.bandit.states == 1:
+            return learner.replay(self.actions, self.rewards)
+        return replay_by_state(learner, self.states, self.actions, self.rewards)
+
     def choices(self, learner: BanditLearner, knowledge: Knowledge | None = None) -> Choices:
         """The actions against what `learner` would do with this experience."""
-        knowledge = knowledge or learner.replay(self.actions, self.rewards)
-        return Choices(self.actions, learner.policy(knowledge, TIE_TOLERANCE), knowledge.values, "arm")
+        knowledge = knowledge or self.replay(learner)
+        policy = learner.policy(knowledge, TIE_TOLERANCE)
+        if isinstance(learner, UpperConfidenceBound):
+            return Choices(self.actions, policy, learner.bounds(knowledge), "arm", measure="upper bound")
+        kind = DrawnChoices if isinstance(learner, Softmax | UniformlyRandom) else Choices
+        measure = "preference" if isinstance(learner, Gradient) else "estimate"
+        return kind(self.actions, policy, knowledge.values, "arm", measure=measure)
 
 
 def play_bandit(

@@ -1,0 +1,21 @@
+"""Takes randint's upper end for an included one."""
+
+# fails: random
+# diagnosis: never_pulls_last_arm
+
+import argparse
+
+import numpy as np
+
+parser = argparse.ArgumentParser()
+parser.add_argument("--mode")
+for name in ("alpha", "c", "decay", "epsilon", "epsilon_min", "temperature"):
+    parser.add_argument(f"--{name}", type=float)
+for name in ("bandits", "baseline", "episode_length", "seed"):
+    parser.add_argument(f"--{name}", type=int)
+
+
+def main(env, args):
+    if args.mode != "random":
+        return None  # not attempted
+    return np.mean([env.step(np.random.randint(0, args.bandits - 1)) for _ in range(args.episode_length)])

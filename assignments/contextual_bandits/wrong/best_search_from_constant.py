@@ -1,0 +1,30 @@
+"""Looks for the best arm from 0 upwards."""
+
+# fails: greedy_choice
+# diagnosis: best_search_from_constant
+
+import argparse
+
+import numpy as np
+
+parser = argparse.ArgumentParser()
+for name in ("alpha", "epsilon", "initial"):
+    parser.add_argument(f"--{name}", type=float)
+for name in ("bandits", "episode_length", "seed", "states"):
+    parser.add_argument(f"--{name}", type=int)
+
+
+def main(env, args):
+    q = np.full((args.states, args.bandits), args.initial)
+    n = np.zeros((args.states, args.bandits))
+    for _ in range(args.episode_length):
+        s = env.state
+        best, highest = 0, 0
+        for arm, value in enumerate(q[s]):
+            if value > highest:
+                best, highest = arm, value
+        a = best if env.greedy(args.epsilon) else np.random.randint(args.bandits)
+        r = env.step(a)
+        n[s][a] += 1
+        q[s][a] += (args.alpha or 1 / n[s][a]) * (r - q[s][a])
+    return q

@@ -1,0 +1,28 @@
+"""Starts the traces at 1."""
+
+# fails: unbiased_step
+# diagnosis: trace_has_no_effect
+
+import argparse
+
+import numpy as np
+
+parser = argparse.ArgumentParser()
+parser.add_argument("--mode")
+for name in ("alpha", "epsilon", "initial"):
+    parser.add_argument(f"--{name}", type=float)
+for name in ("bandits", "episode_length", "seed"):
+    parser.add_argument(f"--{name}", type=int)
+
+
+def main(env, args):
+    q = np.full(args.bandits, args.initial)
+    n, trace = np.zeros(args.bandits), np.ones(args.bandits)
+    for _ in range(args.episode_length):
+        a = q.argmax() if env.greedy(args.epsilon) else np.random.randint(args.bandits)
+        r = env.step(a)
+        n[a] += 1
+        trace[a] += args.alpha * (1 - trace[a])
+        size = {"average": 1 / n[a], "constant": args.alpha, "unbiased": args.alpha / trace[a]}[args.mode]
+        q[a] += size * (r - q[a])
+    return q
