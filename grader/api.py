@@ -1,23 +1,67 @@
-"""What every checks.py needs. Each kind of check has its own module under `grader.judge`."""
+"""All that a checks.py needs. docs/authoring.md describes each name.
 
-from grader.assignment.checks import check
-from grader.errors import Diagnosis, Wrong
-from grader.judge.diagnosis import Mistake, diagnose
-from grader.judge.test import Test
-from grader.judge.values import close, numbers, show
-from grader.run.student import called_with
-from grader.worker.program import Program
+A name is loaded when it is first asked for, so that only assignments that use Hypothesis or Gymnasium wait for them.
+"""
 
-__all__ = [
-    "Diagnosis",
-    "Mistake",
-    "Program",
-    "Test",
-    "Wrong",
-    "called_with",
-    "check",
-    "close",
-    "diagnose",
-    "numbers",
-    "show",
-]
+import importlib
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from grader.assignment.checks import check as check
+    from grader.environments.random_mdp import RandomMDP as RandomMDP
+    from grader.errors import Diagnosis as Diagnosis
+    from grader.errors import Wrong as Wrong
+    from grader.judge.calls import Call as Call
+    from grader.judge.diagnosis import Mistake as Mistake
+    from grader.judge.diagnosis import diagnose as diagnose
+    from grader.judge.distribution import expect_law as expect_law
+    from grader.judge.distribution import expect_same_law as expect_same_law
+    from grader.judge.episodic.audit import EpisodicAudit as EpisodicAudit
+    from grader.judge.episodic.audit import expect_episodes as expect_episodes
+    from grader.judge.episodic.choice_mistakes import EPSILON_GREEDY_MISTAKES as EPSILON_GREEDY_MISTAKES
+    from grader.judge.example import expect_equal as expect_equal
+    from grader.judge.example import expect_value as expect_value
+    from grader.judge.hosting import EpisodicRun as EpisodicRun
+    from grader.judge.hosting import RecordedEpisode as RecordedEpisode
+    from grader.judge.hosting import play_episodes as play_episodes
+    from grader.judge.property import agrees_with as agrees_with
+    from grader.judge.property import for_all as for_all
+    from grader.judge.test import Test as Test
+    from grader.judge.threshold import reach_threshold as reach_threshold
+    from grader.judge.values import close as close
+    from grader.judge.values import numbers as numbers
+    from grader.judge.values import show as show
+    from grader.run.student import called_with as called_with
+    from grader.worker.program import Program as Program
+    from reference.policies import Policy as Policy
+    from reference.policies import epsilon_greedy as epsilon_greedy
+else:
+    _NAMES_IN = {
+        "grader.assignment.checks": ["check"],
+        "grader.environments.random_mdp": ["RandomMDP"],
+        "grader.errors": ["Diagnosis", "Wrong"],
+        "grader.judge.calls": ["Call"],
+        "grader.judge.diagnosis": ["Mistake", "diagnose"],
+        "grader.judge.distribution": ["expect_law", "expect_same_law"],
+        "grader.judge.episodic.audit": ["EpisodicAudit", "expect_episodes"],
+        "grader.judge.episodic.choice_mistakes": ["EPSILON_GREEDY_MISTAKES"],
+        "grader.judge.example": ["expect_equal", "expect_value"],
+        "grader.judge.hosting": ["EpisodicRun", "RecordedEpisode", "play_episodes"],
+        "grader.judge.property": ["agrees_with", "for_all"],
+        "grader.judge.test": ["Test"],
+        "grader.judge.threshold": ["reach_threshold"],
+        "grader.judge.values": ["close", "numbers", "show"],
+        "grader.run.student": ["called_with"],
+        "grader.worker.program": ["Program"],
+        "reference.policies": ["Policy", "epsilon_greedy"],
+    }
+    _MODULE_OF = {name: module for module, names in _NAMES_IN.items() for name in names}
+    __all__ = list(_MODULE_OF)
+
+    def __getattr__(name: str) -> object:
+        if name not in _MODULE_OF:
+            raise AttributeError(f"module '{__name__}' has no attribute '{name}'")
+        return getattr(importlib.import_module(_MODULE_OF[name]), name)
+
+    def __dir__() -> list[str]:
+        return __all__

@@ -2,6 +2,8 @@
 
 import re
 import tomllib
+import unicodedata
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -19,7 +21,7 @@ _TYPE_NAMES |= {"object": "a [table]", "array": "a [list]", "datetime": "a date 
 
 
 def plain_key(key: str) -> str:
-    return key.strip().lower().replace("-", "_").replace(" ", "_")
+    return unicodedata.normalize("NFKC", key).strip().lower().replace("-", "_").replace(" ", "_")
 
 
 def read_toml(path: Path) -> Table:
@@ -40,27 +42,44 @@ def read_toml(path: Path) -> Table:
         raise CannotGrade(f"{path}: {error}{line}\n{hint}") from error
 
 
-def tidied(table: Table, schema: type, path: Path, extra: tuple[str, ...] = (), where: str = "") -> Table:
-    """`table` with its keys spelt as in `schema`, and each value checked. Any key may be missing."""
+def tidied(
+    table: Table,
+    schema: type,
+    path: Path,
+    extra: tuple[str, ...] = (),
+    where: str = "",
+    homes: Mapping[str, list[str]] | None = None,
+) -> Table:
+    """`table` with its keys spelt as in `schema`, and each value checked. Any key may be missing.
+
+    `homes` gives the headings under which keys belong, beyond what `schema` shows.
+    """
     info = inspect.type_info(schema)
     assert isinstance(info, inspect.StructType)
     types = {field.name: field.type for field in msgspec.structs.fields(schema)}
     kinds = {field.name: field.type for field in info.fields}
+    homes = (homes or {}) if where else _homes_in(info, homes or {})
     result: Table = {}
     for written, value in _expect_table(table, path, where).items():
         key = plain_key(written)
         if key not in types and key not in extra:
-            raise CannotGrade(f"{path}: unknown key '{where}{written}'. {suggestion(key, [*types, *extra])}")
+            places = [f"under [{home}]" if home else "above the first [heading]" for home in homes.get(key, [])]
+            hint = f"It belongs {' or '.join(places)}." if places else suggestion(key, [*types, *extra])
+            hint += " Here, give a 'weight'." if key == "points" and "weight" in types else ""
+            raise CannotGrade(f"{path}: unknown key '{where}{written}'. {hint}")
         if key in result:
             raise CannotGrade(f"{path}: '{where}{written}' is given twice.")
         match kinds.get(key):
             case None:
                 result[key] = value
             case inspect.StructType(cls=inner):
-                result[key] = tidied(value, inner, path, where=f"{where}{key}.")
+                result[key] = tidied(value, inner, path, where=f"{where}{key}.", homes=homes)
             case inspect.DictType(value_type=inspect.StructType(cls=inner)):
                 members = _expect_table(value, path, f"{where}{key}.").items()
-                result[key] = {name: tidied(each, inner, path, where=f"{where}{key}.{name}.") for name, each in members}
+                result[key] = {
+                    name: tidied(each, inner, path, where=f"{where}{key}.{name}.", homes=homes)
+                    for name, each in members
+                }
             case inspect.LiteralType(values=choices):
                 result[key] = str(value).strip().lower()
                 if result[key] not in choices:
@@ -72,11 +91,24 @@ def tidied(table: Table, schema: type, path: Path, extra: tuple[str, ...] = (), 
     return result
 
 
+def _homes_in(info: inspect.StructType, others: Mapping[str, list[str]]) -> dict[str, list[str]]:
+    homes = {key: list(places) for key, places in others.items()}
+    for field in info.fields:
+        homes.setdefault(field.name, []).append("")
+        inner, heading = field.type, field.name
+        if isinstance(inner, inspect.DictType):
+            inner, heading = inner.value_type, f"{heading}.NAME"
+        for member in inner.fields if isinstance(inner, inspect.StructType) else ():
+            homes.setdefault(member.name, []).append(heading)
+    return homes
+
+
 def converted(value: Any, schema: type[T], path: Path, what: str = "") -> T:
     try:
         return msgspec.convert(value, schema)
     except msgspec.ValidationError as error:
         text = re.sub(r"Object missing required field `(\w+)`", r"the key '\1' is missing", str(error))
+        text = re.sub(r"Expected `str` matching regex .*?(?= - at|$)", "This is not a valid name", text)
         text = re.sub(r"`(\w+)(?: \| [\w |]+)?`", lambda found: _TYPE_NAMES.get(found[1], found[1]), text)
         raise CannotGrade(f"{path}: {what}{': ' if what else ''}{text.replace('`$.', '`')}.") from error
 

@@ -11,6 +11,9 @@ from grader.grading.summary import summarise
 from grader.intake.submission import Submission
 from grader.run.launcher import Launcher, Sandbox
 
+# `import *` would load Hypothesis and Gymnasium in every command that a test starts.
+LIGHT_API = "Diagnosis, Mistake, Program, Test, Wrong, called_with, check, close, diagnose, numbers, show"
+
 settings.register_profile("quick", derandomize=True, database=None, deadline=None, max_examples=200)
 settings.load_profile("quick")
 
@@ -64,7 +67,7 @@ def make_assignment(tmp_path_factory):
         folder = tmp_path_factory.mktemp("assignment") / "trial"
         folder.mkdir()
         (folder / "assignment.toml").write_text(f'title = "Trial"\npoints = {points}\n{textwrap.dedent(toml)}')
-        (folder / "checks.py").write_text("from grader.api import *\n" + textwrap.dedent(checks))
+        (folder / "checks.py").write_text(f"from grader.api import {LIGHT_API}\n{textwrap.dedent(checks)}")
         for name, text in files.items():
             path = folder / f"{name.replace('__', '/')}.py"
             path.parent.mkdir(exist_ok=True)

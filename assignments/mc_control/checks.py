@@ -4,12 +4,17 @@ from typing import Any
 
 from gymnasium.wrappers import TimeLimit
 
-from grader.api import Test, check
-from grader.environments.random_mdp import RandomMDP
-from grader.judge.episodic.audit import EpisodicAudit, expect_episodes
-from grader.judge.episodic.choice_mistakes import EPSILON_GREEDY_MISTAKES
+from grader.api import (
+    EPSILON_GREEDY_MISTAKES,
+    EpisodicAudit,
+    EpisodicRun,
+    RandomMDP,
+    Test,
+    check,
+    expect_episodes,
+    play_episodes,
+)
 from grader.judge.episodic.value_mistakes import control_mistakes
-from grader.judge.hosting import EpisodicRun, play_episodes
 from reference.monte_carlo import MonteCarloControl
 
 

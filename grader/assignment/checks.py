@@ -1,5 +1,6 @@
 """Finds the checks in an assignment's checks.py."""
 
+import ast
 import inspect
 import sys
 import traceback
@@ -7,11 +8,13 @@ from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
-from types import ModuleType
+from types import FrameType, ModuleType
 from typing import Any
 
 from grader.errors import CannotGrade
 from grader.text import suggestion
+
+_USAGE = "Write a bare @check above a function of one argument, `def name(test):`. Weights go in assignment.toml."
 
 
 @dataclass(frozen=True)
@@ -34,7 +37,7 @@ def check(function: Callable[[Any], float | None]) -> Check:
     by raising `Wrong`.
     """
     if not inspect.isfunction(function) or len(inspect.signature(function).parameters) != 1:
-        raise TypeError("Write a bare @check above a function of one argument: `def name(test):`.")
+        raise TypeError(_USAGE)
     name = function.__name__
     return Check(function, title_of(function, name), Path(function.__code__.co_filename), name)
 
@@ -59,15 +62,31 @@ def importing_from(folder: Path) -> Iterator[None]:
 
 
 def load_checks(path: Path) -> dict[str, Check]:
+    source = path.read_bytes()
     module = ModuleType(f"rlgrade_{path.stem}")
     module.__file__ = str(path)
     try:
         with importing_from(path.parent):
             sys.modules[module.__name__] = module
-            exec(compile(path.read_bytes(), path, "exec", dont_inherit=True), vars(module))
+            exec(compile(source, path, "exec", dont_inherit=True), vars(module))
     except (Exception, SystemExit) as error:
         raise CannotGrade(explain_bug(error, (path.parent,))) from error
-    return {name: value for name, value in vars(module).items() if isinstance(value, Check)}
+    checks = {name: value for name, value in vars(module).items() if isinstance(value, Check)}
+    refuse_namesakes(path, lambda function: any("check" in ast.unparse(each) for each in function.decorator_list))
+    return checks
+
+
+def refuse_namesakes(path: Path, is_test: Callable[[ast.FunctionDef], bool]) -> None:
+    """A test that was copied and not renamed would silently replace the first one."""
+    tree = ast.parse(path.read_bytes())
+    for body in (tree.body, *(node.body for node in tree.body if isinstance(node, ast.ClassDef))):
+        lines: dict[str, int] = {}
+        for node in body:
+            if isinstance(node, ast.FunctionDef) and node.name in lines:
+                problem = f"line {lines[node.name]} already has a test '{node.name}'. Rename one."
+                raise CannotGrade(f"{path}, line {node.lineno}: {problem}")
+            if isinstance(node, ast.FunctionDef) and is_test(node):
+                lines[node.name] = node.lineno
 
 
 def explain_bug(error: BaseException, folders: tuple[Path, ...]) -> str:
@@ -79,12 +98,35 @@ def explain_bug(error: BaseException, folders: tuple[Path, ...]) -> str:
         places.append((Path(error.filename), error.lineno or 1))
         text = str(error.msg)
     file, line = ([place for place in places if place[0].parent in folders] or places)[-1]
-    hint = ""
-    if isinstance(error, NameError) and error.name:
-        hint = suggestion(error.name, {*frames[-1][0].f_globals, *frames[-1][0].f_locals}, listing=False)
-    elif isinstance(error, AttributeError) and error.name:
-        hint = suggestion(error.name, dir(error.obj), listing=False)
-    elif isinstance(error, ImportError) and error.name in sys.modules and "'" in text:
-        text = text.partition(" (")[0]
-        hint = suggestion(text.split("'")[1], dir(sys.modules[error.name]), listing=False)
-    return f"{file.parent.name}/{file.name}, line {line}: {type(error).__name__}: {text}{f'. {hint}' if hint else ''}"
+    if isinstance(error, ImportError):
+        text = text.partition(" (")[0]  # without the path of the module
+    hint = _hint(error, text, frames[-1][0], file.parent)
+    sentences = ". ".join(filter(None, [f"{type(error).__name__}: {text}".rstrip(": ." if hint else ""), hint]))
+    return f"{file.parent.name}/{file.name}, line {line}: {sentences}"
+
+
+def _hint(error: BaseException, text: str, frame: FrameType, folder: Path) -> str:
+    from grader import api
+
+    match error:
+        case NameError(name=str(name)) if name in dir(api):
+            return f"Add `from grader.api import {name}`."
+        case NameError(name=str(name)):
+            return suggestion(name, {*frame.f_globals, *frame.f_locals, *dir(api)}, listing=False)
+        case AttributeError(name=str(name)):
+            return suggestion(name, (each for each in dir(error.obj) if each[0] != "_"), listing=False)
+        case TypeError() if text.startswith("check() "):
+            return _USAGE
+        case ModuleNotFoundError(name="rlgrade"):
+            return "Import from grader.api."
+        case ModuleNotFoundError(name=str(name)) if (folder / f"{name}.py").is_file():
+            return "Import it at the top of the file."
+        case ModuleNotFoundError(name=str(name)):
+            return suggestion(name, ["grader.api", *(each.stem for each in folder.glob("*.py"))], listing=False)
+        case ImportError(name=str(name)) if name in sys.modules and (folder / f"{name}.py").is_file():
+            return f"The grader already has a module '{name}'. Rename your {name}.py."
+        case ImportError(name=str(name)) if name in sys.modules and "'" in text:
+            return suggestion(text.split("'")[1], dir(sys.modules[name]), listing=False)
+        case AssertionError() if Path(frame.f_code.co_filename).parent == folder:
+            return "To fail the student, raise `Wrong`. Any other exception counts as a bug in the check."
+    return ""

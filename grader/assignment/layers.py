@@ -4,13 +4,16 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from grader.assignment.catalogue import BUNDLED, SPEC_FILE, bundled_names, file_in
+from grader.assignment.options import THRESHOLD_OPTIONS, tidied_options
 from grader.assignment.spec import Spec
 from grader.errors import CannotGrade
 from grader.settings_file import Table, converted, overlay, plain_key, read_toml, tidied
 from grader.text import suggestion
 
-# Those that `reach_threshold` reads. Any other option is read by an assignment's own checks.
-THRESHOLD_OPTIONS = ("threshold", "evaluation_episodes", "pretrained")
+__all__ = ["THRESHOLD_OPTIONS", "Layers", "locate", "read_layers"]
+
+# Keys that are often written under the wrong heading, besides those that `Spec` itself places.
+_HOMES = {"extends": [""], **{key: ["options"] for key in THRESHOLD_OPTIONS}}
 
 
 @dataclass(frozen=True)
@@ -30,40 +33,47 @@ def locate(reference: str, beside: Path = Path()) -> tuple[Path, str | None]:
     for place, chosen in ((reference, None), (name, edition)):
         for folder in (beside / place, BUNDLED / plain_key(place)):
             if place and file_in(folder, SPEC_FILE):
-                return folder.resolve(), chosen
-    if (beside / reference).is_dir():
-        raise CannotGrade(f"{reference} is not an assignment: it has no {SPEC_FILE}.")
+                return folder.resolve(), chosen or None
+    if (beside / reference).exists():
+        raise CannotGrade(f"{reference} is not an assignment. Name a folder that holds an {SPEC_FILE}.")
     raise CannotGrade(f"There is no assignment '{name or reference}'. {suggestion(name or reference, bundled_names())}")
 
 
-def read_layers(folder: Path, edition: str | None, extenders: tuple[Path, ...] = ()) -> Layers:
+def read_layers(folder: Path, edition: str | None) -> Layers:
+    layers = _read(folder, edition, ())
+    if edition is not None and plain_key(edition) not in layers.editions:
+        others = f"It has {', '.join(layers.editions)}; leave" if layers.editions else "Leave"
+        raise CannotGrade(f"{folder.name} has no edition '{edition}'. {others} out '@{edition}' for the current one.")
+    return layers
+
+
+def _read(folder: Path, edition: str | None, extenders: tuple[Path, ...]) -> Layers:
+    """The base comes first, in this edition. Then what this assignment states, and last its own edition."""
     path = file_in(folder, SPEC_FILE) or folder / SPEC_FILE
     if folder in extenders:
         raise CannotGrade(f"{path}: 'extends' leads back to this assignment.")
-    table = tidied(read_toml(path), Spec, path, extra=("extends", "editions"))
+    table = tidied(read_toml(path), Spec, path, extra=("extends", "editions"), homes=_HOMES)
     listed = converted(table.pop("editions", {}), dict[str, Table], path, "'editions'")
-    editions = {name: tidied(changes, Spec, path, where=f"editions.{name}.") for name, changes in listed.items()}
+    editions = {plain_key(name): tidied(each, Spec, path, where=f"editions.{name}.") for name, each in listed.items()}
     base = Layers((), {}, {})
     if "extends" in table:
-        try:
-            base_folder, base_edition = locate(converted(table.pop("extends"), str, path, "'extends'"), folder)
-        except CannotGrade as error:
-            raise CannotGrade(f"{path}: 'extends': {error}") from error
-        # An edition that is not this assignment's own is its base's, and what this one states still wins.
-        wanted = base_edition if edition is None or edition in editions else edition
-        base = read_layers(base_folder, wanted, (*extenders, folder))
-        _refuse_unread_options(table, base, folder)
-    elif edition is not None and edition not in editions:
-        others = f"It has {', '.join(editions)}; leave" if editions else "Leave"
-        raise CannotGrade(f"{folder.name} has no edition '{edition}'. {others} out '@{edition}' for the current one.")
-    merged = overlay(overlay(base.table, table), editions.get(edition or "", {}))
-    return Layers((folder, *base.folders), merged, base.editions | editions)
+        base = _read(_base_folder(table.pop("extends"), path), edition, (*extenders, folder))
+    folders = (folder, *base.folders)
+    for part in (table, *editions.values()):
+        if "options" in part:
+            inherited = base.table.get("options", {}) | ({} if part is table else table.get("options", {}))
+            part["options"] = tidied_options(part["options"], inherited, folders, path)
+    merged = overlay(overlay(base.table, table), editions.get(plain_key(edition or ""), {}))
+    return Layers(folders, merged, overlay(base.editions, editions))
 
 
-def _refuse_unread_options(table: Table, base: Layers, folder: Path) -> None:
-    """A misspelt option would change nothing, and nobody would notice."""
-    known = {*map(plain_key, base.table.get("options", {})), *THRESHOLD_OPTIONS}
-    own_code = b"".join(path.read_bytes() for path in folder.glob("*.py"))
-    for key in table.get("options", {}):
-        if plain_key(key) not in known and key.encode() not in own_code:
-            raise CannotGrade(f"{folder / SPEC_FILE}: no check reads 'options.{key}'. {suggestion(key, known)}")
+def _base_folder(reference: object, path: Path) -> Path:
+    name = converted(reference, str, path, "'extends'")
+    try:
+        folder, edition = locate(name.strip().replace("\\", "/"), path.parent)
+    except CannotGrade as error:
+        raise CannotGrade(f"{path}: 'extends': {error}") from error
+    if edition:
+        hint = f"Leave out '@{edition}', and grade with {path.parent.name}@{edition}."
+        raise CannotGrade(f"{path}: 'extends' takes over all editions. {hint}")
+    return folder

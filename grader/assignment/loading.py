@@ -1,6 +1,7 @@
 """Loads an assignment: its settings in one edition, and its tests."""
 
 import functools
+import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -14,7 +15,7 @@ from grader.assignment.layers import Layers, locate, read_layers
 from grader.assignment.spec import Limits, Spec, TestSettings
 from grader.errors import CannotGrade
 from grader.scoring import calculators
-from grader.settings_file import converted, overlay
+from grader.settings_file import Table, converted, plain_key
 from grader.text import suggestion
 
 
@@ -27,7 +28,12 @@ class TestCase:
     limits: Limits
 
     def answers_to(self, name: str) -> bool:
-        return name.lower() in (self.name.lower(), self.family.lower())
+        return plain_key(name) in (plain_key(self.name), *_names_of(self.family))
+
+
+def _names_of(family: str) -> tuple[str, ...]:
+    """A parametrised pytest test, `name[case]`, also goes by the name of its function."""
+    return plain_key(family.partition("[")[0]), plain_key(family)
 
 
 @dataclass(frozen=True)
@@ -111,32 +117,49 @@ def load_assignment(folder: Path, edition: str | None) -> Assignment:
 
 def _checks_in(folder: Path) -> dict[str, Check]:
     found = [load_checks(path) for path in files_in(folder, "checks*.py")]
-    if pytest_files := files_in(folder, "test_*.py"):
+    if pytest_files := sorted({*files_in(folder, "test_*.py"), *files_in(folder, "*_test.py")}):
         from grader.assignment.pytest_files import load_pytest_file
 
         found += map(load_pytest_file, pytest_files)
     checks: dict[str, Check] = {}
     for name, check in (pair for each in found for pair in each.items()):
-        if checks.setdefault(name, check) is not check:
+        # An exported assignment is one flat folder, where checks-1.py and so on hold what it inherited.
+        if name in checks and not re.match(r"checks-\d", checks[name].source.name):
             raise CannotGrade(f"{checks[name].source} and {check.source} both have a test '{name}'. Rename one.")
+        checks[name] = check
     return checks
 
 
 def _cases(spec: Spec, layers: Layers, checks: dict[str, Check]) -> Iterator[TestCase]:
     path = layers.folders[0] / SPEC_FILE
-    tables = overlay({name: dict(check.settings) for name, check in checks.items()}, layers.table.get("tests", {}))
     earlier: dict[str, list[str]] = {}
-    for family, table in tables.items():
-        if family not in checks:
-            raise CannotGrade(f"{path}: [tests.{family}] matches no test. {suggestion(family, checks)}")
+    taken: set[str] = set()
+    for family, table in _tables(checks, layers.table.get("tests", {}), path).items():
         settings = converted(table, TestSettings, checks[family].source, f"the markers of '{family}'")
         for required in settings.requires_any:
-            if required.lower() not in earlier:
-                hint = suggestion(required, earlier, listing=False)
+            if plain_key(required) not in earlier:
+                hint = suggestion(required, earlier, listing=False) or "Tests run in the order of their functions."
                 raise CannotGrade(f"{path}: 'tests.{family}.requires_any': '{required}' is no earlier test. {hint}")
-        resolved = tuple(name for required in settings.requires_any for name in earlier[required.lower()])
+        resolved = tuple(name for required in settings.requires_any for name in earlier[plain_key(required)])
         limits = replace(spec.limits, cpu_seconds=settings.cpu_seconds or spec.limits.cpu_seconds)
         names = [family] if settings.repeat == 1 else [f"{family}_{number + 1}" for number in range(settings.repeat)]
-        earlier |= {family.lower(): names} | {name.lower(): [name] for name in names}
         for name in names:
+            if name in taken:
+                raise CannotGrade(f"{path}: 'repeat' gives a second test the name '{name}'. Rename one.")
+            taken.add(name)
+            for alias in {plain_key(name), *_names_of(family)}:
+                earlier.setdefault(alias, []).append(name)
             yield TestCase(name, family, checks[family], replace(settings, requires_any=resolved), limits)
+
+
+def _tables(checks: dict[str, Check], written: dict[str, Table], path: Path) -> dict[str, Table]:
+    """Each check's settings: its markers, under what assignment.toml says of it."""
+    tables = {family: dict(check.settings) for family, check in checks.items()}
+    # One case of a parametrised test has the last word over its function.
+    for name in sorted(written, key=lambda name: "[" in name):
+        meant = [name] if name in checks else [family for family in checks if plain_key(name) in _names_of(family)]
+        if not meant:
+            raise CannotGrade(f"{path}: [tests.{name}] matches no test. {suggestion(name, checks)}")
+        for family in meant:
+            tables[family] |= written[name]
+    return tables

@@ -1,35 +1,49 @@
 """Makes checks of an assignment's ordinary pytest files. pytest runs on the trusted side, once for each test."""
 
-import builtins
 import functools
 import io
 import os
-from collections.abc import Callable, Generator
-from contextlib import redirect_stdout
+import random
+import re
+import sys
+from collections.abc import Generator, Iterator
+from contextlib import contextmanager, redirect_stderr, redirect_stdout
 from pathlib import Path
 from typing import Any
 from unittest import mock
 
+import numpy as np
 import pytest
 
-from grader.assignment.checks import Check, importing_from, title_of
+from grader.assignment.checks import Check, explain_bug, importing_from, refuse_namesakes, title_of
+from grader.assignment.student_fixture import StudentFunctions
 from grader.errors import CannotGrade, Failure, Wrong
+from grader.text import suggestion
 
 _MARKERS = ("points(weight): the test's weight", "hidden: students see only its verdict")
 
 
 def load_pytest_file(path: Path) -> dict[str, Check]:
+    if path.suffix != ".py":
+        raise CannotGrade(f"{path}: pytest reads only files that end in .py, in lower case. Rename it.")
     plugin = _Plugin(None)
     _run_pytest(path, plugin, "--collect-only")
     if plugin.problem or not plugin.items:
-        raise CannotGrade(f"{path}: {plugin.problem or 'pytest finds no test in it. Name each one test_...'}")
+        raise CannotGrade(plugin.problem or f"{path}: pytest finds no test in it. Start each one's name with test_.")
+    refuse_namesakes(path, lambda function: function.name.startswith("test"))
     checks = {}
     for item in plugin.items:
+        if getattr(item.function, "is_hypothesis_test", False):
+            # Its inputs would differ from student to student, and its deadline depends on the machine.
+            raise CannotGrade(
+                f"{path}: {item.name} uses @given. Write it in checks.py, with `for_all` or `agrees_with`."
+            )
         settings: dict[str, Any] = {"hidden": True} if item.get_closest_marker("hidden") else {}
         for marker, key in (("points", "weight"), ("timeout", "cpu_seconds")):
             if mark := item.get_closest_marker(marker):
                 settings[key] = next(iter([*mark.args, *mark.kwargs.values()]), None)
-        name = item.nodeid.partition("::")[2].replace("::", ".").replace("test_", "", 1)
+        name = item.nodeid.partition("::")[2].replace("::", ".")
+        name = re.sub(r"^((?:\w+\.)*)test_(?=\w)", r"\1", name)
         function = functools.partial(_run_item, path, item.nodeid)
         title = title_of(item.function, item.originalname.removeprefix("test_").replace("_", " ").capitalize())
         checks[name] = Check(function, title, path, item.originalname, settings)
@@ -38,11 +52,27 @@ def load_pytest_file(path: Path) -> dict[str, Check]:
 
 def _run_item(path: Path, node: str, test: Any) -> None:
     plugin = _Plugin(test, node)
-    _run_pytest(path, plugin)
+    with _seeded(test.seed()):
+        _run_pytest(path, plugin)
     if plugin.error:
         raise plugin.error
+    if plugin.problem:
+        raise CannotGrade(plugin.problem)
     if not plugin.passed:
-        raise Failure("skipped", plugin.problem or "The test did not run, so it earns nothing.")
+        raise Failure("skipped", "The test did not run to its end, so it earns nothing.")
+
+
+@contextmanager
+def _seeded(seed: int) -> Iterator[None]:
+    """A test that draws its inputs from `random` or `np.random` draws the same ones for the whole class."""
+    states = random.getstate(), np.random.get_state()
+    random.seed(seed)
+    np.random.seed(seed)
+    try:
+        yield
+    finally:
+        random.setstate(states[0])
+        np.random.set_state(states[1])
 
 
 def _run_pytest(path: Path, plugin: "_Plugin", *options: str) -> None:
@@ -52,51 +82,34 @@ def _run_pytest(path: Path, plugin: "_Plugin", *options: str) -> None:
     arguments += ["-p", "pytest_timeout", "-p", "no:cacheprovider", "-p", "no:faulthandler"]
     arguments += ["-W", "ignore::pytest.PytestAssertRewriteWarning"]
     environment = {"PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1", "PYTEST_ADDOPTS": "", "PYTEST_PLUGINS": "", "CI": ""}
-    with importing_from(path.parent), mock.patch.dict(os.environ, environment), redirect_stdout(io.StringIO()):
-        pytest.main(arguments, plugins=[plugin])
-
-
-class _Functions:
-    """The `student` fixture: `student.name(...)` calls that function in the confined process."""
-
-    def __init__(self, student: Any) -> None:
-        self._student = student
-
-    def __getattr__(self, name: str) -> Callable[..., Any]:
-        if name.startswith("__"):
-            raise AttributeError(name)
-        return functools.partial(self._call, name)
-
-    def __repr__(self) -> str:
-        return "student"
-
-    def _call(self, name: str, /, *arguments: Any, **keywords: Any) -> Any:
-        try:
-            return self._student.call(name, *arguments, **keywords)
-        except Failure as failure:
-            # Raised again under its own type, for pytest.raises.
-            kind = getattr(builtins, failure.exception_name, None)
-            if (
-                isinstance(kind, type)
-                and issubclass(kind, Exception)
-                and not issubclass(kind, UnicodeError | ExceptionGroup)
-            ):
-                raise kind(failure.message) from failure
-            raise
+    with (
+        importing_from(path.parent),
+        mock.patch.dict(os.environ, environment),
+        # Cached code would outlive an edit that keeps the file's length, within the same second.
+        mock.patch.object(sys, "dont_write_bytecode", True),
+        redirect_stdout(io.StringIO()),
+        redirect_stderr(io.StringIO()) as errors,
+    ):
+        status = pytest.main(arguments, plugins=[plugin])
+    if status in (pytest.ExitCode.USAGE_ERROR, pytest.ExitCode.INTERNAL_ERROR) and not plugin.problem:
+        plugin.problem = f"pytest cannot run {path}:\n{errors.getvalue().strip()}"
+    elif status == pytest.ExitCode.INTERRUPTED and plugin.interrupted:
+        raise KeyboardInterrupt
 
 
 class _Plugin:
     def __init__(self, test: Any, node: str | None = None) -> None:
         self.items: list[pytest.Function] = []
         self.passed = False
+        self.interrupted = False
         self.problem: str | None = None
         self.error: BaseException | None = None
         self._test = test
         self._node = node
 
     @pytest.fixture(scope="session")
-    def student(self) -> _Functions:
-        return _Functions(self._test.student)
+    def student(self) -> StudentFunctions:
+        return StudentFunctions(self._test.student)
 
     @pytest.fixture(scope="session")
     def grading(self) -> Any:
@@ -107,11 +120,24 @@ class _Plugin:
         for marker in _MARKERS:
             config.addinivalue_line("markers", marker)
 
+    def pytest_keyboard_interrupt(self, excinfo: pytest.ExceptionInfo[BaseException]) -> None:
+        self.interrupted = excinfo.type is KeyboardInterrupt  # pytest ends a run of its own accord with subclasses
+
     def pytest_collectreport(self, report: pytest.CollectReport) -> None:
         if report.skipped:
-            self.problem = "The whole file is skipped, so its tests cannot be counted."
-        elif report.failed:
-            self.problem = "\n".join(report.longreprtext.splitlines()[-6:])
+            self.problem = f"{report.fspath}: the whole file is skipped, so its tests cannot be counted."
+
+    def pytest_exception_interact(self, node: pytest.Item | pytest.Collector, call: pytest.CallInfo[Any]) -> None:
+        if call.when != "collect" or not call.excinfo:
+            return
+        error = call.excinfo.value
+        if isinstance(error, pytest.fail.Exception):
+            marker = re.match(r"'(\w+)' not found in `markers`", str(error))
+            hint = suggestion(marker[1], ["points", "hidden", "timeout"]) if marker else ""
+            self.problem = f"{node.path}: " + (f"there is no marker '{marker[1]}'. {hint}" if marker else str(error))
+        else:
+            wrapped = error.__cause__ if isinstance(error, pytest.Collector.CollectError) else None
+            self.problem = explain_bug(wrapped or error, (node.path.parent,))
 
     @pytest.hookimpl(trylast=True)
     def pytest_collection_modifyitems(self, items: list[pytest.Item]) -> None:

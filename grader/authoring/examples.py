@@ -1,7 +1,9 @@
 """An assignment's own submissions, and what each is meant to earn."""
 
+import difflib
 import re
 from dataclasses import dataclass
+from importlib.util import decode_source
 from pathlib import Path
 from typing import Literal
 
@@ -12,9 +14,15 @@ from grader.grading.pipeline import Order
 from grader.intake.submission import Submission, read_submission
 from grader.report import Report
 from grader.seeds import practice_secret
+from grader.settings_file import plain_key
 
+Kind = Literal["right", "wrong"]
+
+_FOLDERS: dict[str, Kind] = {"accepted": "right", "wrong": "wrong"}
 EVERYTHING = "everything"  # in a `# fails:` line: the example must score 0
-_LABEL = re.compile(r"^[ \t]*#\s*(fails|diagnosis|edition)\s*:(.*)$", re.MULTILINE | re.IGNORECASE)
+_LABELS = ("fails", "diagnosis", "edition")
+_COMMENT = re.compile(r"^[^\S\n]*#+[^\S\n]*(\w+)[^\S\n]*:(.*)$", re.MULTILINE)
+_TEST_NAME = re.compile(r"[^\s,;\[]+(?:\[.*?\](?=[\s,;.]|$))?")  # a parametrised test has its case in brackets
 
 
 @dataclass(frozen=True)
@@ -24,7 +32,7 @@ class Example:
     name: str
     path: Path
     assignment: Assignment  # in the example's edition
-    kind: Literal["right", "wrong"]
+    kind: Kind
     fails: tuple[str, ...] = ()
     diagnosis: str | None = None
 
@@ -43,7 +51,11 @@ class Example:
             return "breaks the grader: " + next(result.message for result in failed if result.score is None)
         if self.kind == "right":
             return f"fails {failed[0].test_name}: {failed[0].message}" if failed else None
-        if report.points >= report.max_points:
+        # An assignment that extends another may give a test no weight, and so excuse what that test catches.
+        excused = not self.path.is_relative_to(self.assignment.folder) and not any(
+            self.assignment.tests[result.test_name].settings.weight for result in failed
+        )
+        if report.points >= report.max_points and not (failed and excused):
             return "keeps full points"
         if self.fails == (EVERYTHING,):
             return "earns something" if report.score else None
@@ -52,7 +64,7 @@ class Example:
         for name in self.fails:
             if not any(self.assignment.tests[result.test_name].answers_to(name) for result in failed):
                 return f"passes {name}, which it is meant to fail"
-        named = {result.diagnosis_name for result in failed if result.diagnosis_name}
+        named = {plain_key(result.diagnosis_name) for result in failed if result.diagnosis_name}
         if self.diagnosis and named != {self.diagnosis}:
             return f"is diagnosed as {', '.join(sorted(named)) or 'nothing'}, not as {self.diagnosis}"
         return None
@@ -66,25 +78,46 @@ def examples_of(assignment: Assignment) -> list[Example]:
     """In the current edition, all of them, each in the edition that it names. In another, only those that name it."""
     template = Example("template.py", assignment.file("template.py"), assignment, "wrong", (EVERYTHING,))
     examples = [solution_of(assignment), template] if assignment.edition is None else []
-    # An example replaces an inherited one of the same name.
-    for folder_name, kind in (("accepted", "right"), ("wrong", "wrong")):
-        folders = [inner for outer in reversed(assignment.folders) for inner in files_in(outer, folder_name)]
-        paths = {f"{folder_name}/{path.name}": path for folder in folders for path in files_in(folder, "*.py")}
-        read = [_read(assignment, name, path, kind) for name, path in sorted(paths.items())]  # type: ignore[arg-type]
-        examples += [example for example in read if assignment.edition in (None, example.assignment.edition)]
+    found: list[tuple[str, Path]] = []
+    for outer in reversed(assignment.folders):
+        own = [(name, path) for name in _FOLDERS for inner in files_in(outer, name) for path in files_in(inner, "*.py")]
+        # An example replaces an inherited one of the same name, whichever folder that was in.
+        found = [pair for pair in found if pair[1].name not in {path.name for _, path in own}] + own
+    for folder, path in sorted(found, key=lambda pair: (pair[0], pair[1].name)):
+        example = _read(assignment, f"{folder}/{path.name}", path, _FOLDERS[folder])
+        if assignment.edition in (None, example.assignment.edition):
+            examples.append(example)
     if not examples:
         raise CannotGrade(f"No example has a line `# edition: {assignment.edition}`. Verify {assignment.folder.name}.")
     return examples
 
 
-def _read(assignment: Assignment, name: str, path: Path, kind: Literal["right", "wrong"]) -> Example:
-    text = path.read_text(encoding="utf-8-sig", errors="replace")
-    labels = {key.lower(): value.strip() for key, value in _LABEL.findall(text)}
-    fails = tuple(re.findall(r"[^\s,;]+", labels.get("fails", "").lower()))
+def _read(assignment: Assignment, name: str, path: Path, kind: Kind) -> Example:
     try:
-        assignment = load_assignment(assignment.folder, labels.get("edition"))
-        for test in set(fails) - {EVERYTHING}:
-            assignment.tests_named(test)
+        labels = _labels_in(path)
+        if kind == "right" and (labels["fails"] or labels["diagnosis"]):
+            raise CannotGrade("An accepted example fails nothing. Move it to wrong/, or take its labels out.")
+        fails = tuple(plain_key(test.strip(".`'\"")) for test in _TEST_NAME.findall(labels["fails"]) if test != ".")
+        assignment = load_assignment(assignment.folder, labels["edition"].rstrip(".") or None)
+        for test in fails:
+            if test != EVERYTHING:
+                assignment.tests_named(test)
     except CannotGrade as error:
         raise CannotGrade(f"{path}: {error}") from error
-    return Example(name, path, assignment, kind, fails, labels.get("diagnosis", "").lower() or None)
+    fails = (EVERYTHING,) if EVERYTHING in fails else fails
+    return Example(name, path, assignment, kind, fails, plain_key(labels["diagnosis"].rstrip(".")) or None)
+
+
+def _labels_in(path: Path) -> dict[str, str]:
+    """A label may be given on several lines. A misspelt one is refused, since it would leave its claim unchecked."""
+    labels = dict.fromkeys(_LABELS, "")
+    try:
+        text = decode_source(path.read_bytes())
+    except (SyntaxError, UnicodeError) as error:
+        raise CannotGrade("It is not UTF-8 text. Save it as UTF-8.") from error
+    for written, value in _COMMENT.findall(text):
+        if (key := written.lower()) in labels:
+            labels[key] = f"{labels[key]} {value}".strip()
+        elif near := difflib.get_close_matches(key, _LABELS, cutoff=0.81):
+            raise CannotGrade(f"There is no label '# {written}:'. Did you mean '# {near[0]}:'?")
+    return labels

@@ -4,6 +4,7 @@ import ast
 import copy
 import difflib
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 
 _OPERATORS: dict[type[ast.AST], list[type[ast.AST]]] = {
@@ -46,13 +47,21 @@ def mutants_of(solution: str, template: str) -> list[Mutant]:
         for node, changed in () if ast.dump(function) in given else _changes_in(function):
             assert node.end_lineno and node.end_col_offset
             start, end = starts[node.lineno] + node.col_offset, starts[node.end_lineno] + node.end_col_offset
-            text = ast.unparse(changed)
-            compound = isinstance(changed, ast.BinOp | ast.BoolOp | ast.Compare | ast.UnaryOp | ast.IfExp)
-            encoded = solution.encode()
-            source = (encoded[:start] + (f"({text})" if compound else text).encode() + encoded[end:]).decode()
+            source = _spliced(solution.encode()[:start].decode(), changed, solution.encode()[end:].decode())
             diff = difflib.unified_diff(solution.splitlines(), source.splitlines(), n=0, lineterm="")
             found[source] = Mutant(node.lineno, source, "\n".join(list(diff)[3:]))
     return sorted(found.values(), key=lambda mutant: mutant.line)
+
+
+def _spliced(before: str, changed: ast.AST, after: str) -> str:
+    """With brackets only where they matter."""
+    bare, bracketed = (before + form.format(ast.unparse(changed)) + after for form in ("{}", "({})"))
+    if not isinstance(changed, ast.expr):
+        return bare
+    with suppress(SyntaxError):
+        if ast.dump(ast.parse(bare)) == ast.dump(ast.parse(bracketed)):
+            return bare
+    return bracketed
 
 
 def _functions(tree: ast.Module) -> Iterator[ast.FunctionDef]:

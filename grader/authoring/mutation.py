@@ -33,6 +33,8 @@ def mutate(assignment: Assignment, jobs: int | None) -> Mutation:
         )
     except (SyntaxError, ValueError) as error:
         raise CannotGrade(f"solution.py and template.py must both be valid Python: {error}") from error
+    if not mutants:
+        raise CannotGrade("There is nothing to mutate. Only functions that differ from template.py's are changed.")
     # Test by test, so that a mutant that loops for ever is run once, not once for each test.
     alive, broken = mutants, []
     for test in assignment.tests:

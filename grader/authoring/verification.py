@@ -5,16 +5,19 @@ import statistics
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from decimal import ROUND_FLOOR, Context
 
-from grader.assignment.loading import Assignment
+from grader.assignment.loading import Assignment, TestCase
 from grader.authoring.examples import Example, examples_of
+from grader.errors import CannotGrade
 from grader.grading.pipeline import grade
 from grader.grading.rates import PassRate
-from grader.report import Measurement, Report
+from grader.report import Report, TestResult
 from grader.run.launcher import Sandbox
 
 # A student's correct code, or the grading machine, may well be this much slower or larger than the author's.
 _HEADROOM = 3
+_TELLING_RUNS = 30  # if all of them pass, the pass rate is still only known to be above 88%
 
 
 @dataclass(frozen=True)
@@ -34,6 +37,7 @@ def verify(assignment: Assignment, secrets: int, jobs: int | None) -> Verificati
     problems = [problem for example in examples for problem in _complaints(example, reports[example.name])]
     if assignment.edition is None:
         problems += _idle_tests(assignment, examples, reports)
+    problems += _faults_of_setup(assignment)
     notes = list(_threshold_notes(assignment, reports.get("solution.py", [])))
     return Verification(assignment, reports, problems, notes)
 
@@ -56,32 +60,53 @@ def _complaints(example: Example, reports: list[Report]) -> Iterator[str]:
 def _idle_tests(assignment: Assignment, examples: Sequence[Example], reports: dict[str, list[Report]]) -> list[str]:
     """A crash fails every test, so only a `wrong` verdict shows that a test can tell right from wrong."""
     working = {
-        example.assignment.tests[result.test_name].family
+        _function_of(example.assignment.tests[result.test_name])
         for example in examples
         for report in reports[example.name]
         for result in report.test_results
         if example.kind == "wrong" and result.verdict == "wrong"
     }
-    idle = dict.fromkeys(case.family for case in assignment.tests.values() if case.family not in working)
+    idle = dict.fromkeys(name for name in map(_function_of, assignment.tests.values()) if name not in working)
     return [f"No example fails {name}, so nothing shows that it can fail. Add one to wrong/." for name in idle]
 
 
+def _function_of(case: TestCase) -> str:
+    """Some cases of a parametrised test, such as empty input, are hard to get wrong. One that can fail will do."""
+    return case.family.partition("[")[0]
+
+
+def _faults_of_setup(assignment: Assignment) -> Iterator[str]:
+    try:
+        if not assignment.file("task.md").read_text(encoding="utf-8-sig").strip():
+            yield "task.md is empty."
+    except CannotGrade as error:
+        yield str(error)
+    except UnicodeError:
+        yield "task.md is not UTF-8 text. Save it as UTF-8."
+    if cut_short := [case for case in assignment.tests.values() if case.limits.wall_limit < case.limits.cpu_seconds]:
+        yield f"wall_seconds would stop {cut_short[0].name} before its cpu_seconds are used. Raise it, or leave it out."
+
+
 def _threshold_notes(assignment: Assignment, reports: list[Report]) -> Iterator[str]:
-    measured: dict[str, list[Measurement]] = defaultdict(list)
+    families: dict[str, list[TestResult]] = defaultdict(list)
     for result in (result for report in reports for result in report.test_results):
-        if result.measurement:
-            measured[assignment.tests[result.test_name].family].append(result.measurement)
-    for family, runs in measured.items():
-        values, bar = [run.value for run in runs], runs[0].bar
-        rate = PassRate(sum(value >= bar for value in values), len(values))
-        yield (
-            f"{family}: the solution reaches the bar of {bar:g} on {rate}, with results from {min(values):g} to "
-            f"{max(values):g}. Suggested bar: at most {_safe_bar(values):g}."
-        )
+        families[assignment.tests[result.test_name].family].append(result)
+    for family, results in families.items():
+        if not (measured := [result.measurement for result in results if result.measurement]):
+            continue
+        values, bar = [each.value for each in measured], measured[0].bar
+        # A run that crashed or ran out of time has no result, and did not reach the bar.
+        rate = PassRate(sum(value >= bar for value in values), len(results))
+        note = f"{family}: the solution reaches the bar of {bar:g} on {rate}, with results from {min(values):g} to "
+        note += f"{max(values):g}. Suggested bar: at most {_safe_bar(values):g}."
+        if len(results) < _TELLING_RUNS:
+            note += f" That is too few to tell: try --seeds {math.ceil(_TELLING_RUNS * len(reports) / len(results))}."
+        yield note
 
 
 def _safe_bar(values: list[float]) -> float:
     """Two deviations below the worst result, rounded down to three digits."""
-    bar = min(values) - 2 * statistics.pstdev(values)
-    unit = 10.0 ** (math.floor(math.log10(abs(bar))) - 2) if bar else 1.0
-    return math.floor(bar / unit) * unit
+    finite = [value for value in values if math.isfinite(value)] or [0.0]
+    return float(
+        Context(prec=3, rounding=ROUND_FLOOR).create_decimal(repr(min(finite) - 2 * statistics.pstdev(finite)))
+    )

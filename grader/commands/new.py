@@ -1,6 +1,8 @@
 """Start an assignment of your own, from a small one that already verifies."""
 
 import argparse
+import json
+import shlex
 import shutil
 from pathlib import Path
 
@@ -14,13 +16,28 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(options: argparse.Namespace) -> int:
     from grader import authoring
+    from grader.assignment.catalogue import SPEC_FILE
     from grader.assignment.layers import locate
+    from grader.assignment.loading import load_assignment
+    from grader.settings_file import plain_key, read_toml
 
     source, edition = locate(options.source) if options.source else (Path(authoring.__file__).parent / "scaffold", None)
     if edition:
         raise CannotGrade(f"A copy keeps all editions. Leave out '@{edition}', and add it when you grade.")
     if options.folder.exists():
         raise CannotGrade(f"{options.folder} already exists. Choose another name.")
-    shutil.copytree(source, options.folder, ignore=shutil.ignore_patterns("__pycache__"), copy_function=shutil.copyfile)
-    print(f"Made {options.folder}. Edit its files, and run `rlgrade verify {options.folder}` after each change.")
+    assignment = load_assignment(source, None)
+    if len(assignment.folders) > 1:
+        raise CannotGrade(f"{options.source} extends another assignment. Extend it in turn, or copy that one.")
+    # File by file, since `copytree` would carry over the permissions of a read-only installation.
+    for path in [path for path in source.rglob("*") if path.is_file() and "__pycache__" not in path.parts]:
+        target = options.folder / path.relative_to(source)
+        target.parent.mkdir(parents=True, exist_ok=True)
+        shutil.copyfile(path, target)
+        # The copy's task.md names the student's file, which would otherwise follow the new folder.
+        if options.source and path.name.lower() == SPEC_FILE and "file" not in map(plain_key, read_toml(path)):
+            line = f"file = {json.dumps(assignment.spec.file, ensure_ascii=False)}\n"
+            target.write_text(line + path.read_text(encoding="utf-8-sig"), encoding="utf-8")
+    command = shlex.join(["rlgrade", "verify", str(options.folder)])
+    print(f"Made {options.folder}. Edit its files, and run `{command}` after each change.")
     return 0

@@ -15,7 +15,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> int:
-    from grader.assignment.catalogue import bundled_names
+    from grader.assignment.catalogue import BUNDLED, bundled_names
     from grader.assignment.loading import find_assignment
     from grader.authoring.matrix import show_mutation, show_verification
     from grader.authoring.mutation import mutate
@@ -23,11 +23,14 @@ def run(options: argparse.Namespace) -> int:
     from grader.formats import terminal
 
     sound = True
-    for assignment in [find_assignment(name) for name in options.assignments or bundled_names()]:
+    references = options.assignments or [str(BUNDLED / name) for name in bundled_names()]
+    for assignment in list(map(find_assignment, references)):
         verification = verify(assignment, options.seeds, options.jobs)
         show_verification(verification, terminal.console())
         sound &= not verification.problems
-        if options.mutate:
+        if options.mutate and any(report.status != "passed" for report in verification.reports.get("solution.py", [])):
+            print("No mutants were tried, since they would fail just as the solution does.")
+        elif options.mutate:
             mutation = mutate(assignment, options.jobs)
             show_mutation(mutation, terminal.console())
             sound &= not mutation.broke_the_grader

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from grader.assignment.loading import Assignment
+from grader.assignment.options import Options
 from grader.assignment.spec import Limits
 from grader.report import Curve, Measurement, StepTable
 from grader.run.student import Student
@@ -20,7 +21,7 @@ class Test:
 
     def __init__(self, student: Student, assignment: Assignment, limits: Limits, seeds: Seeds) -> None:
         self.student = student
-        self.options: dict[str, Any] = assignment.spec.options
+        self.options: dict[str, Any] = Options(assignment.spec.options)
         self.limits = limits
         self.course = assignment.spec.course
         self.notes: list[str] = []

@@ -1,9 +1,6 @@
 from hypothesis import strategies as st
 
-from grader.api import Test, check
-from grader.judge.calls import Call
-from grader.judge.example import expect_value
-from grader.judge.property import agrees_with
+from grader.api import Call, Test, agrees_with, check, expect_value
 from reference.monte_carlo import discounted_returns
 
 

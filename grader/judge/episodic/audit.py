@@ -195,8 +195,10 @@ def _cause(
 def _tallies(played: Replay, view: Choices) -> list[Tally]:
     """Spans are of episodes. A span of steps would begin at a time that later actions decide, which no bet may do."""
     chances = (view.policy.probabilities * ~view.policy.greedy).sum(axis=1)
-    count = played.run.flags.get("episodes", len(played.run.episodes))
-    spans = [(0, count), (0, count // 2), (count // 2, count), (0, count // 8), (count - count // 8, count)]
+    if count := played.run.flags.get("episodes"):
+        spans = [(0, count), (0, count // 2), (count // 2, count), (0, count // 8), (count - count // 8, count)]
+    else:  # how many there are may then depend on later actions too
+        spans = [(first, len(played.run.episodes)) for first in (0, 10, 100)]
     occasions = [(f"In episodes {a + 1} to {b}", (a <= played.episodes) & (played.episodes < b)) for a, b in spans]
     occasions.append(("On the first step of an episode", played.steps == 0))
     event = "you chose an action other than the best"
