@@ -1,11 +1,19 @@
 from functools import partial
+from pathlib import Path
 
 from grader.api import Test, check
 from grader.environments.cartpole import DiscreteCartPole
-from grader.judge.threshold import reach_threshold
+from grader.judge.threshold import reach_threshold, recorded
+
+# How the solution trains, for each range of the pole's angle.
+REFERENCES = {
+    0.2: recorded(Path(__file__).with_name("training_0.2.csv")),
+    0.5: recorded(Path(__file__).with_name("training_0.5.csv")),
+}
 
 
 @check
 def seed(test: Test) -> None:
     """Balances the pole after training."""
-    reach_threshold(test, partial(DiscreteCartPole, angle_range=test.course.angle_range))
+    angle_range = test.course.angle_range
+    reach_threshold(test, partial(DiscreteCartPole, angle_range=angle_range), REFERENCES.get(angle_range))

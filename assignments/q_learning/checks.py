@@ -1,9 +1,11 @@
+from pathlib import Path
+
 from grader.api import Test, check
 from grader.environments.mountain_car import DiscreteMountainCar
-from grader.judge.threshold import reach_threshold
+from grader.judge.threshold import reach_threshold, recorded
 
 
 @check
 def seed(test: Test) -> None:
     """Drives up the hill quickly after training."""
-    reach_threshold(test, DiscreteMountainCar)
+    reach_threshold(test, DiscreteMountainCar, recorded(Path(__file__).with_name("training.csv")))

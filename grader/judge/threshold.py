@@ -3,6 +3,7 @@
 import statistics
 from collections.abc import Callable
 from contextlib import ExitStack
+from pathlib import Path
 from typing import Annotated, Any
 
 import gymnasium
@@ -23,6 +24,7 @@ Env = gymnasium.Env[Any, Any]
 
 _Return = Annotated[float, msgspec.Meta(ge=-1e12, le=1e12)]
 _SMOOTHING = 50  # episodes
+RECORDED_BLOCK = 25  # episodes
 
 
 class _Evaluated(Exception):
@@ -107,6 +109,11 @@ def reach_threshold(test: Test, make_env: Callable[[], Env], reference: Callable
             summary if pretrained else f"{summary} States and actions are renumbered, so learn them from `env`."
         )
     test.note(summary)
+
+
+def recorded(path: Path) -> Callable[[], Floats]:
+    """A `reference` from a CSV file with a row for each run, and the mean return of each `RECORDED_BLOCK` episodes."""
+    return lambda: np.loadtxt(path, delimiter=",", ndmin=2).repeat(RECORDED_BLOCK, axis=1)
 
 
 def _evaluate(host: Host, question: Any, episodes: int) -> Any:
