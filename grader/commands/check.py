@@ -10,16 +10,19 @@ from typing import TYPE_CHECKING
 from grader.commands import options as shared
 from grader.errors import CannotGrade
 from grader.formats import FORMATS, render
+from grader.text import one_line
 
 if TYPE_CHECKING:
     from grader.grading.pipeline import Order
     from grader.report import Report
 
+_FORMAT_OF_SUFFIX = {".json": "json", ".html": "html", ".htm": "html", ".xml": "junit", ".md": "markdown"}
+
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("path", type=Path, nargs="?", metavar="PATH", help="a .py file, folder or .zip (default: here)")
     shared.add_assignment(parser)
-    parser.add_argument("--format", type=str.lower, choices=FORMATS, default="text")
+    parser.add_argument("--format", type=str.lower, choices=FORMATS, help="default: by the name of --output, or text")
     parser.add_argument("--output", type=Path, metavar="FILE", help="write that format here, and show the text too")
     parser.add_argument("--test", action="append", metavar="NAME", help="run only this test; may be repeated")
     mode = parser.add_mutually_exclusive_group()
@@ -33,6 +36,10 @@ def run(options: argparse.Namespace) -> int:
     from grader.grading.pipeline import grade
     from grader.run.launcher import Sandbox
 
+    suffix = options.output.suffix.lower() if options.output else ""
+    options.format = options.format or _FORMAT_OF_SUFFIX.get(suffix, "text")
+    if options.output and (suffix in (".py", ".zip") or options.output.is_dir()):
+        raise CannotGrade(f"--output names the report to write, such as report.html. It cannot be {options.output}.")
     path, order = _order(options)
     folder = path if path.is_dir() else path.parent
     sandbox = Sandbox(private=order.assignment.folders, required=False)
@@ -70,7 +77,7 @@ def _order(options: argparse.Namespace) -> tuple[Path, "Order"]:
 
     handout = handout_around(options.path or Path())
     path = options.path or handout or Path()
-    submission = read_submission(path, path.resolve().name, with_neighbours=True)
+    submission = read_submission(path, one_line(path.resolve().name), with_neighbours=True)
     if options.assignment:
         place = locate(options.assignment)
     elif handout:
@@ -94,6 +101,7 @@ def _order(options: argparse.Namespace) -> tuple[Path, "Order"]:
 
 def _publish(report: "Report", options: argparse.Namespace, folder: Path) -> None:
     if options.output:
+        options.output.parent.mkdir(parents=True, exist_ok=True)
         options.output.write_text(render(report, options.format), encoding="utf-8")
     as_text = options.output or options.format == "text"
     if as_text:

@@ -22,9 +22,10 @@ def render(report: Report) -> str:
 
 
 def _test(result: TestResult) -> dict[str, Any]:
+    explanation = wording.explanation(result, gutter="")
     return {
         "name": f"{result.test_name}: {result.title}",
         "status": "passed" if result.verdict == "passed" else "failed",
-        "output": f"{result.verdict}, {wording.percent(result.score)}\n{wording.explanation(result)}".strip(),
+        "output": f"{result.verdict}, {wording.percent(result.score)}\n{explanation}".strip(),
         "visibility": "hidden" if result.hidden else "visible",
     }

@@ -12,10 +12,15 @@ def render_odds(all_odds: list[Odds], format_name: str) -> str:
         lines.append(f"{odds.test_name}: {odds.passed} of {odds.seeds} seeds passed.")
         if odds.measurements:
             low, high = (bound**odds.graded_seeds for bound in odds.interval)
+            graded = "the hidden seed" if odds.graded_seeds == 1 else f"all {odds.graded_seeds} hidden seeds"
             lines += [
                 f"  Mean returns ran from {min(odds.measurements):.2f} to {max(odds.measurements):.2f}.",
-                f"  The chance of passing all {odds.graded_seeds} hidden seeds is about {odds.chance:.0%} "
+                f"  The chance of passing {graded} is about {odds.chance:.0%} "
                 f"(95% interval {low:.0%} to {high:.0%}). More seeds narrow it.",
             ]
-        lines += [wording.GUTTER + line for line in (odds.first_failure or "").splitlines()]
+        if odds.first_failure:
+            lines += [
+                "  The first failure:",
+                *(f"  {wording.GUTTER}{line}" for line in odds.first_failure.splitlines()),
+            ]
     return "\n".join(lines) + "\n"

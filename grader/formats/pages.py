@@ -1,9 +1,11 @@
 """Self-contained HTML pages."""
 
 import jinja2
+from markupsafe import Markup, escape
 
 from grader.formats import plot, wording
 from grader.report import Report
+from grader.text import one_line
 
 templates = jinja2.Environment(
     loader=jinja2.PackageLoader("grader.formats"),
@@ -14,6 +16,9 @@ templates = jinja2.Environment(
     lstrip_blocks=True,
 )
 templates.globals.update(wording=wording, plot=plot)
+templates.filters["one_line"] = one_line
+# A page may be printed into a CI log, where a student's text must not start a line.
+templates.filters["lines"] = lambda text: escape(text).replace("\n", Markup("&#10;"))
 
 
 def render(report: Report) -> str:

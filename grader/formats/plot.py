@@ -19,7 +19,9 @@ class Plot(NamedTuple):
 
 def lay_out(curve: Curve) -> Plot:
     heights = [*curve.student, *curve.low, *curve.high]
-    x_range, y_range = (0, max(curve.x)), (min(heights), max(max(heights), min(heights) + 0.01))
+    lowest, highest = min(heights), max(heights)
+    margin = (highest - lowest) / 25 or max(abs(highest) / 10, 0.1)  # a flat curve needs an axis too
+    x_range, y_range = (0, max(curve.x)), (lowest - margin, highest + margin)
 
     def points(values: list[float]) -> list[str]:
         across, up = np.interp(curve.x, x_range, (LEFT, RIGHT)), np.interp(values, y_range, (BOTTOM, TOP))
@@ -27,12 +29,15 @@ def lay_out(curve: Curve) -> Plot:
 
     band = points(curve.high) + points(curve.low)[::-1]
     return Plot(
-        " ".join(points(curve.student)), " ".join(band), _ticks(x_range, (LEFT, RIGHT)), _ticks(y_range, (BOTTOM, TOP))
+        " ".join(points(curve.student)),
+        " ".join(band),
+        _ticks(x_range, (LEFT, RIGHT), least_step=1),
+        _ticks(y_range, (BOTTOM, TOP)),
     )
 
 
-def _ticks(span: tuple[float, float], pixels: tuple[int, int]) -> list[tuple[float, str]]:
-    rough = (span[1] - span[0]) / 5
+def _ticks(span: tuple[float, float], pixels: tuple[int, int], least_step: float = 0) -> list[tuple[float, str]]:
+    rough = max((span[1] - span[0]) / 7, least_step)
     unit = 10.0 ** np.floor(np.log10(rough))
     step = next(unit * factor for factor in (1, 2, 5, 10) if unit * factor >= rough)
     values = np.arange(np.ceil(span[0] / step), np.floor(span[1] / step) + 1) * step + 0.0

@@ -1,11 +1,14 @@
 """Runs one test with the student's code in this very process, where breakpoint(), print and debuggers work."""
 
+import math
 import os
+import sys
 from collections.abc import Mapping
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import chdir, suppress
 from dataclasses import replace
 from pathlib import Path
+from typing import IO
 
 from msgspec import structs
 
@@ -26,6 +29,17 @@ class _InPlace(Program):
         """The files are already here, and the terminal stays the student's."""
 
 
+class _StudentsEnd(Channel):
+    def __init__(self, reader: IO[bytes], writer: IO[bytes]) -> None:
+        super().__init__(reader, writer)
+        self._terminal = sys.stdout
+
+    def receive(self, limit: float = math.inf) -> bytes:
+        request = super().receive(limit)
+        sys.stdout = self._terminal  # the judge takes it away to run a pytest file
+        return request
+
+
 class _OwnProcess:
     """Both the starter and the process that it starts."""
 
@@ -36,7 +50,7 @@ class _OwnProcess:
         self.pid = os.getpid()
         requests, replies = os.pipe(), os.pipe()
         self.channel = Channel(os.fdopen(replies[0], "rb"), os.fdopen(requests[1], "wb"))
-        self.students_end = Channel(os.fdopen(requests[0], "rb"), os.fdopen(replies[1], "wb"))
+        self.students_end = _StudentsEnd(os.fdopen(requests[0], "rb"), os.fdopen(replies[1], "wb"))
 
     def start(self, limits: Limits, files: Mapping[str, bytes]) -> "_OwnProcess":
         return self
