@@ -1,6 +1,7 @@
 """Autograders for other platforms. Each holds the hidden tests and the secret, but no solution."""
 
 import math
+from collections.abc import Iterable
 
 import msgspec
 
@@ -24,11 +25,7 @@ def recodex(assignment: Assignment, secret: str, unconfined: bool) -> bytes:
     source = {f"source/{name}": content for name, content in _bundle(assignment, secret, unconfined).items()}
     judge = b"#!/usr/bin/env python3\n" + zipped(code_files() | source | {"__main__.py": filled("recodex-main")})
     calculator, config = _score_config(assignment)
-    seconds = {
-        name: math.ceil(sum(assignment.tests[each].limits.wall_limit for each in assignment.with_prerequisites(name)))
-        + _START_SECONDS
-        for name in assignment.tests
-    }
+    seconds = {name: longest_seconds(assignment, assignment.with_prerequisites(name)) for name in assignment.tests}
     files = {
         "rlgrade-judge": judge,
         "README.md": filled("recodex-readme", spec=assignment.spec, tests=seconds, calculator=calculator),
@@ -36,6 +33,11 @@ def recodex(assignment: Assignment, secret: str, unconfined: bool) -> bytes:
         "requirements.txt": "\n".join([*requirements(), ""]).encode(),
     }
     return zipped(files, executable=["rlgrade-judge"])
+
+
+def longest_seconds(assignment: Assignment, tests: Iterable[str]) -> int:
+    """How long a platform must wait, so that our own limits end a slow test before it does."""
+    return math.ceil(sum(assignment.tests[name].limits.wall_limit for name in tests)) + _START_SECONDS
 
 
 def _bundle(assignment: Assignment, secret: str, unconfined: bool) -> dict[str, bytes]:
