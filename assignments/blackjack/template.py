@@ -38,7 +38,7 @@ def predict(env: Any, args: argparse.Namespace) -> NDArray[np.float64]:
     values = np.zeros(STATES)
     for _ in range(args.episodes):
         # TODO: Play a game, hitting below `args.stick_at`. Average each step's return into `values[state]`.
-        raise NotImplementedError
+        pass
     return values
 
 
@@ -47,7 +47,7 @@ def control(env: Any, args: argparse.Namespace) -> NDArray[np.float64]:
     for _ in range(args.episodes):
         # TODO: Start in a random state with a random action, and play on greedily.
         # TODO: Average each step's return into `values[state][action]`.
-        raise NotImplementedError
+        pass
     return values
 
 

@@ -23,7 +23,7 @@ def main(env: Any, args: argparse.Namespace) -> NDArray[np.float64]:
         #     state, info = env.reset()
         #     next_state, reward, terminated, truncated, info = env.step(action)
         # TODO: From the last step back, compute the return and average it into `values`.
-        raise NotImplementedError
+        pass
     return values
 
 

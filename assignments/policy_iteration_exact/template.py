@@ -51,7 +51,7 @@ def main(args: argparse.Namespace) -> tuple[NDArray[np.float64], NDArray[np.int6
     for _ in range(args.steps):
         # TODO: Solve the linear system for the `values` of `policy`.
         # TODO: Make `policy` greedy, with `argmax_with_tolerance`.
-        raise NotImplementedError
+        pass
     return values, policy
 
 

@@ -62,7 +62,7 @@ def main(args: argparse.Namespace) -> tuple[NDArray[np.float64], NDArray[np.int6
     for _ in range(args.steps):
         # TODO: Play an ε-greedy rollout from each state, and average its return into its first pair's estimate.
         # TODO: Make `policy` greedy, with `argmax_with_tolerance`.
-        raise NotImplementedError
+        pass
     return estimates[np.arange(env.states), policy], policy
 
 

@@ -57,7 +57,7 @@ def main(args: argparse.Namespace) -> tuple[NDArray[np.float64], NDArray[np.int6
     for _ in range(args.steps):
         # TODO: Play a rollout from each state and action, and average its return into that pair's estimate.
         # TODO: Make `policy` greedy, with `argmax_with_tolerance`.
-        raise NotImplementedError
+        pass
     return estimates[np.arange(env.states), policy], policy
 
 

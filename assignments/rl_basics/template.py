@@ -43,10 +43,16 @@ def sample_softmax(values: Floats, temperature: float, rng: np.random.Generator)
 
 if __name__ == "__main__":
     some_values, generator = np.array([1.0, 3.0, 2.0]), np.random.default_rng(42)
-    print(discounted_return([1.0, 2.0, 4.0], 0.5))
-    print(incremental_mean(2.0, 6.0, 4))
-    print(recency_weights(0.5, 3))
-    print(epsilon_greedy_probabilities(some_values, 0.3))
-    print(softmax_probabilities(some_values, 2.0))
-    print([sample_epsilon_greedy(some_values, 0.3, generator) for _ in range(10)])
-    print([sample_softmax(some_values, 2.0, generator) for _ in range(10)])
+    for function, *arguments in [
+        (discounted_return, [1.0, 2.0, 4.0], 0.5),
+        (incremental_mean, 2.0, 6.0, 4),
+        (recency_weights, 0.5, 3),
+        (epsilon_greedy_probabilities, some_values, 0.3),
+        (softmax_probabilities, some_values, 2.0),
+        (sample_epsilon_greedy, some_values, 0.3, generator),
+        (sample_softmax, some_values, 2.0, generator),
+    ]:
+        try:
+            print(f"{function.__name__}: {function(*arguments)}")
+        except NotImplementedError:
+            print(f"{function.__name__}: still to be written")

@@ -1,6 +1,7 @@
 """Fills in the text files that travel with an assignment, and writes sets of files."""
 
 import json
+import shlex
 from collections.abc import Mapping
 from pathlib import Path
 
@@ -13,6 +14,7 @@ _templates = jinja2.Environment(
     trim_blocks=True,
 )
 _templates.filters["quoted"] = lambda text: json.dumps(text, ensure_ascii=False)  # valid in TOML too
+_templates.filters["shell_word"] = shlex.quote
 
 
 def filled(template: str, **values: object) -> bytes:

@@ -1,6 +1,7 @@
 """An assignment as one flat folder of all that grading needs. Built by allow-list: no solution and no example."""
 
 import ast
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -10,12 +11,12 @@ import msgspec
 from msgspec.structs import replace
 
 from grader.assignment.catalogue import SPEC_FILE, files_in
-from grader.assignment.layers import THRESHOLD_OPTIONS
 from grader.assignment.loading import Assignment, TestCase
 from grader.assignment.spec import Spec
 from grader.errors import CannotGrade
 from grader.intake.files import is_litter, is_python, neighbours_used
 from grader.packing.pruning import names_used, prune
+from grader.packing.wheel import code_files
 from grader.scoring import calculators
 
 _NEVER_FOR_STUDENTS = ("solution.py", "accepted", "wrong")
@@ -51,7 +52,7 @@ def freeze_public(assignment: Assignment) -> Frozen:
         raise CannotGrade(f"All tests of {assignment.name} are hidden, so students would have nothing to check.")
     sources = _sources(assignment, public)
     spec = _spec_for(assignment, public)
-    used = _names_in(sources)
+    used = _names_in(sources) | _options_that_we_read()
     scoring = spec.scoring
     if scoring.expression:
         the_rest = f"avg({', '.join(map(repr, assignment.public_tests))})"
@@ -61,10 +62,15 @@ def freeze_public(assignment: Assignment) -> Frozen:
     spec = replace(
         spec,
         scoring=scoring,
-        options={key: value for key, value in spec.options.items() if key in used or key in THRESHOLD_OPTIONS},
+        options={key: value for key, value in spec.options.items() if key in used},
         withheld_tests=len(assignment.tests) - len(public),
     )
     return Frozen(assignment.folder.name, assignment.edition, spec, sources)
+
+
+def _options_that_we_read() -> set[str]:
+    """A check may leave its options to one of the grader's own audits."""
+    return set(re.findall(r'\boptions(?:\[|\.get\()"(\w+)"', b"".join(code_files().values()).decode()))
 
 
 def _spec_for(assignment: Assignment, cases: list[TestCase]) -> Spec:

@@ -1,10 +1,17 @@
 """What students get: a repository that checks itself. Every file is named here, so nothing else can slip in."""
 
+import re
+import tempfile
+from pathlib import Path
+
 from grader.assignment.handout_settings import HANDOUT_FILE
-from grader.assignment.loading import Assignment
+from grader.assignment.layers import locate
+from grader.assignment.loading import Assignment, load_assignment
+from grader.errors import CannotGrade
 from grader.intake.files import imported_names
-from grader.packing.filling import filled
-from grader.packing.freezing import freeze_public
+from grader.packing.filling import filled, write_files
+from grader.packing.freezing import Frozen, freeze_public
+from grader.packing.variants import fitted
 from grader.packing.wheel import build_wheel
 
 _OURS = ".rlgrade"  # hidden, so it is not taken for the student's work
@@ -13,14 +20,12 @@ _OURS = ".rlgrade"  # hidden, so it is not taken for the student's work
 def handout_files(assignment: Assignment) -> dict[str, bytes]:
     frozen, (wheel_name, wheel) = freeze_public(assignment), build_wheel()
     spec = assignment.spec
-    # One template cannot serve both Gym APIs.
-    template = assignment.file(
-        f"template_{assignment.edition}.py" if spec.course.old_gym else "template.py"
-    ).read_bytes()
+    _confirm_public_tests(assignment, frozen)
+    template = fitted(assignment, "template.py")
     values = {"spec": spec, "reference": f"{_OURS}/{frozen.reference}", "first_test": assignment.public_tests[0]}
     files = {
         spec.file: template,
-        "task.md": assignment.file("task.md").read_bytes(),
+        "task.md": fitted(assignment, "task.md"),
         "README.md": filled("handout-readme", **values),
         HANDOUT_FILE: filled("handout-settings", **values),
         "requirements.txt": f"./{_OURS}/{wheel_name}\n".encode(),
@@ -30,6 +35,23 @@ def handout_files(assignment: Assignment) -> dict[str, bytes]:
         ".gitlab-ci.yml": filled("gitlab-pipeline"),
         f"{_OURS}/{wheel_name}": wheel,
     }
-    for module in {"wrappers", "npfl139"} & imported_names(template):
-        files[f"{module}.py"] = filled("course-module", **values)
+    for module in {"gym", "wrappers", "npfl139"} & _modules_imported(template):
+        files[f"{module}.py"] = filled("course-module", module=module, **values)
     return files | {f"{_OURS}/{name}": content for name, content in frozen.files().items()}
+
+
+def _modules_imported(source: bytes) -> set[str]:
+    """`import gymnasium as gym` needs no module named gym."""
+    return {name.partition(".")[0] for name in imported_names(re.sub(rb"\bas\s+\w+", b"", source))}
+
+
+def _confirm_public_tests(assignment: Assignment, frozen: Frozen) -> None:
+    """Cutting the hidden tests out can break the others. The instructor should meet that before the class does."""
+    with tempfile.TemporaryDirectory() as folder:
+        write_files(Path(folder), frozen.files())
+        try:
+            found = tuple(load_assignment(*locate(frozen.reference, Path(folder))).tests)
+        except CannotGrade as error:
+            raise CannotGrade(f"The public tests do not load without the hidden ones: {error}") from error
+    if differing := set(found) ^ set(assignment.public_tests):
+        raise CannotGrade(f"The test '{min(differing)}' cannot be told apart from the others. Give it a function.")

@@ -23,7 +23,8 @@ def prune(source: bytes, needed: Collection[str], hidden: Collection[str]) -> by
     for scope in scopes:
         scope.body = [node for node in scope.body if not (isinstance(node, _FUNCTIONS) and node.name in hidden)]
         scope.body = scope.body or [ast.Pass()]
-    statements = tree.body[1:] if ast.get_docstring(tree) else tree.body
+    body = tree.body[1:] if ast.get_docstring(tree) else tree.body
+    statements = [part for node in body for part in _one_name_each(node)]
     wanted = set(needed)
     kept: list[ast.stmt] = []
     while more := [node for node in statements if node not in kept and _is_wanted(node, wanted)]:
@@ -31,6 +32,15 @@ def prune(source: bytes, needed: Collection[str], hidden: Collection[str]) -> by
         wanted.update(*map(names_used, more))
     tree.body = [node for node in statements if node in kept]
     return ast.unparse(tree).encode() + b"\n"
+
+
+def _one_name_each(node: ast.stmt) -> list[ast.stmt]:
+    """Otherwise a public name would bring along the hidden ones that are imported with it."""
+    if isinstance(node, ast.ImportFrom):
+        return [ast.ImportFrom(node.module, [alias], node.level) for alias in node.names]
+    if isinstance(node, ast.Import):
+        return [ast.Import([alias]) for alias in node.names]
+    return [node]
 
 
 def _is_wanted(node: ast.stmt, wanted: set[str]) -> bool:

@@ -1,0 +1,43 @@
+"""Fits a template or a task to the assignment's settings, so that editions need no copies of them."""
+
+from typing import Any
+
+from msgspec import Struct, structs
+
+from grader.assignment.catalogue import file_in
+from grader.assignment.loading import Assignment
+from grader.errors import CannotGrade
+from grader.settings_file import converted, read_toml
+from grader.text import suggestion
+
+VARIANTS_FILE = "variants.toml"
+
+
+class _Variant(Struct, forbid_unknown_fields=True):
+    when: dict[str, Any]  # values from [course] and [options]
+    file: str
+    replace: list[tuple[str, str]]
+
+
+class _Variants(Struct, forbid_unknown_fields=True):
+    variant: list[_Variant] = []
+
+
+def fitted(assignment: Assignment, name: str) -> bytes:
+    """The file `name`, with the replacements that the variants.toml beside it gives for these settings."""
+    path = assignment.file(name)
+    content = path.read_bytes()
+    if not (listing := file_in(path.parent, VARIANTS_FILE)):
+        return content
+    settings = structs.asdict(assignment.spec.course) | assignment.spec.options
+    for variant in converted(read_toml(listing), _Variants, listing).variant:
+        assignment.file(variant.file.lower())  # refuses a misspelt name
+        for key in variant.when.keys() - settings.keys():
+            raise CannotGrade(f"{listing}: there is no setting '{key}'. {suggestion(key, settings)}")
+        if variant.file.lower() == name and variant.when.items() <= settings.items():
+            content = content.replace(b"\r\n", b"\n")
+            for old, new in variant.replace:
+                if not old or old.encode() not in content:
+                    raise CannotGrade(f"{listing}: {name} does not hold the text to replace, {old!r}.")
+                content = content.replace(old.encode(), new.encode())
+    return content
