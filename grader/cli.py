@@ -6,7 +6,7 @@ import os
 import sys
 from collections.abc import Sequence
 
-from grader.commands import catalogue, check, doctor, export, figures, grade, handout, new, verify
+from grader.commands import catalogue, check, doctor, export, figures, grade, gradebook, handout, new, verify
 from grader.errors import CannotGrade
 from grader.text import printable
 
@@ -14,6 +14,7 @@ _COMMANDS = {
     "list": catalogue,
     "check": check,
     "grade": grade,
+    "gradebook": gradebook,
     "new": new,
     "verify": verify,
     "handout": handout,

@@ -1,5 +1,7 @@
 """The ways in which grading stops."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Literal
 
@@ -8,6 +10,15 @@ Verdict = Literal["passed", "wrong", "crashed", "time", "memory", "skipped", "gr
 
 class CannotGrade(Exception):
     """The user's input or machine is at fault. The message is shown in place of a traceback."""
+
+
+@contextmanager
+def needing_extra(extra: str, option: str) -> Iterator[None]:
+    """Around the import of an optional part."""
+    try:
+        yield
+    except ModuleNotFoundError as error:
+        raise CannotGrade(f"{option} needs {error.name}. In rlgrade's folder, run: pip install '.[{extra}]'") from error
 
 
 @dataclass(frozen=True)

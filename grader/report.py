@@ -77,6 +77,7 @@ class Report(Struct, kw_only=True, rename="camel", frozen=True):
     public_tests_left_out: int
     hidden_tests_left_out: int
     test_results: list[TestResult]
+    course_note: str | None = None  # what counts, where deadlines or the instructor change the points
 
     @property
     def status(self) -> str:

@@ -1,6 +1,7 @@
 """Wording that several stages share."""
 
 import difflib
+import unicodedata
 from collections.abc import Iterable
 
 
@@ -14,6 +15,11 @@ def printable(text: str, limit: int = 4000) -> str:
 
 def one_line(text: str, limit: int = 200) -> str:
     return printable(text, limit).replace("\n", r"\n")
+
+
+def folded(text: str) -> str:
+    """Without letter case and accents."""
+    return "".join(char for char in unicodedata.normalize("NFKD", text.casefold()) if not unicodedata.combining(char))
 
 
 def suggestion(word: str, choices: Iterable[str], listing: bool = True) -> str:

@@ -47,14 +47,14 @@ def test_interpolation_rounds_the_loss_up():
 
 
 def test_the_newer_of_equal_attempts_wins_unless_the_other_is_accepted():
-    newer = Attempt(2, SECOND, 9, overridden_points=5, bonus_points=3)
+    newer = Attempt(2, 9, overridden_points=5, bonus_points=3)
     assert newer.total == 8
-    assert best_attempt([Attempt(1, FIRST, 8), newer]).id == 2
-    assert best_attempt([Attempt(1, FIRST, 8, accepted=True), newer]).id == 1
+    assert best_attempt([Attempt(1, 8), newer]).id == 2
+    assert best_attempt([Attempt(1, 8, accepted=True), newer]).id == 1
 
 
 def test_an_attempt_that_broke_the_grader_is_never_the_best():
-    assert best_attempt([Attempt(1, FIRST, 0), Attempt(2, SECOND, None, accepted=True)]).id == 1
+    assert best_attempt([Attempt(1, 0), Attempt(2, None, accepted=True)]).id == 1
 
 
 def test_ten_tenths_are_exactly_one():

@@ -1,65 +1,92 @@
-"""Grade a class on all tests, with student code confined."""
+"""Grade a class on all tests, with student code confined. Only what has changed is run again."""
 
 import argparse
-import functools
+from contextlib import ExitStack
 from pathlib import Path
 
 from grader.commands import options as shared
 from grader.errors import CannotGrade
-from grader.text import one_line
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("path", type=Path, metavar="PATH", help="a folder or .zip with a subfolder for each student")
+    parser.add_argument(
+        "path",
+        type=Path,
+        nargs="?",
+        metavar="PATH",
+        help="a platform's download, or a folder or .zip with a subfolder for each student (default: what DIR holds)",
+    )
     shared.add_assignment(parser)
-    parser.add_argument("--out", type=Path, default=Path("grades"), metavar="DIR", help="for results (default: grades)")
+    shared.add_results_folder(parser)
+    parser.add_argument(
+        "--course", type=Path, metavar="FILE", help="deadlines and sheets (default: course.toml, if here)"
+    )
+    parser.add_argument(
+        "--worksheet", type=Path, metavar="FILE", help="Moodle's grading worksheet, to read and fill in"
+    )
+    parser.add_argument("--student", metavar="ID", help="only run this student's work again, and show it in full")
+    parser.add_argument("--similarity", action="store_true", help="also flag submissions that are much alike")
+    parser.add_argument("--afresh", action="store_true", help="run everything, even what has not changed")
     shared.add_jobs(parser)
+    parser.add_argument("--scheduler", metavar="ADDRESS", help="run on this Dask cluster")
+    parser.add_argument("--trust-network", action="store_true", help="allow a scheduler without TLS")
     parser.add_argument("--unconfined", action="store_true", help="let student code do all that you can do")
 
 
 def run(options: argparse.Namespace) -> int:
-    from rich.progress import track
-
-    from grader.assignment.loading import find_assignment
-    from grader.formats import folder, terminal
-    from grader.grading.pipeline import Order, run_orders
+    from grader.classwork import appeal, batch, publishing
+    from grader.classwork.running import Machines
+    from grader.formats import class_terminal, terminal
     from grader.intake.classroom import open_classroom
-    from grader.intake.submission import read_submission
+    from grader.records.regrading import Regrader
+    from grader.records.store import open_store
     from grader.run.launcher import UNCONFINED, Sandbox
-    from grader.run.probe import confinement_problem
     from grader.seeds import class_secret, secret_file
+    from grader.semester.course import COURSE_FILE, read_course
+    from grader.sheets.worksheet import read_worksheet
 
-    with open_classroom(options.path, options.assignment, options.out) as classroom:
-        assignments = {name: find_assignment(name) for name in {each.assignment for each in classroom.hand_ins}}
-        private = options.path, options.out, secret_file(), *(each.folder for each in assignments.values())
-        sandbox = UNCONFINED if options.unconfined else Sandbox(private=private)
-        if not options.unconfined and (problem := confinement_problem(sandbox)):
-            raise CannotGrade(
-                f"Student code cannot be confined here: {problem}. See `rlgrade doctor`. "
-                "To run it with all your rights, add --unconfined."
+    course = read_course(options.course or COURSE_FILE) if options.course or COURSE_FILE.is_file() else None
+    worksheet = read_worksheet(options.worksheet) if options.worksheet else None
+    console, doubts = terminal.console(), {}
+    with ExitStack() as stack:
+        if options.path:
+            found = open_classroom(
+                options.path, options.assignment, lambda name: batch.is_assignment(name, course), options.out
             )
-        options.out.mkdir(parents=True, exist_ok=True)
-        secret = class_secret()
-        orders = []
-        for each in classroom.hand_ins:
-            assignment, read = assignments[each.assignment], functools.partial(read_submission, each.path, each.student)
-            orders.append(Order(assignment, each.student, read, secret, tuple(assignment.tests)))
+            with found as classroom:
+                assignments = {reference: batch.resolve(reference, course) for reference in classroom.hand_ins}
+                if worksheet:
+                    classroom.hand_ins = {name: worksheet.completed(each) for name, each in classroom.hand_ins.items()}
+                store = stack.enter_context(open_store(options.out, create=True))
+                work = batch.from_download(classroom, assignments, store)
+            doubts["In the download"] = classroom.doubts
+        else:
+            store = stack.enter_context(open_store(options.out, create=False))
+            work = batch.from_store(options.assignment, course, store)
+        if worksheet and len(work.assignments) > 1:
+            raise CannotGrade("A worksheet is for one assignment. Say which with -a.")
 
-        finished = {}
-        progress = terminal.console(stderr=True)
-        graded = run_orders(orders, sandbox, options.jobs)
-        # Without a refreshing thread, since the judging processes are forked from this one.
-        for position, outcomes in track(graded, "Grading", len(orders), auto_refresh=False, console=progress):
-            finished[position] = report = orders[position].report(outcomes)
-            folder.write_feedback(options.out, report)
-    reports = [finished[position] for position in sorted(finished)]
-    folder.write_overview(options.out, reports)
+        folders = (folder for each in work.assignments.values() for folder in each.folders)
+        private = options.path or options.out, options.out, secret_file(), *folders
+        sandbox = UNCONFINED if options.unconfined else Sandbox(private=private)
+        machines = Machines(sandbox, options.jobs, options.scheduler, options.trust_network)
+        regrader = Regrader(store, work.assignments, class_secret(), confined=not options.unconfined)
+        if options.student:
+            attempts = appeal.attempts_of(options.student, work, course)
+            return appeal.reproduce(attempts, regrader, machines.run, store, options.out, console)
 
-    console = terminal.console()
-    console.print(terminal.class_table(reports))
-    for name in classroom.passed_over:
-        console.print(f"Not graded, since it is not a submission: {one_line(name)}")
-    if options.unconfined:
-        console.print("Student code ran unconfined.")
-    console.print(f"Wrote grades.csv, index.html and feedback to {options.out}", soft_wrap=True)
-    return 2 if any(report.points is None for report in reports) else 0
+        work = work.with_results(regrader.regrade(work.due, machines.run, options.afresh))
+        if options.similarity:
+            doubts |= publishing.similar_work(work, course, store)
+        if options.unconfined:
+            doubts["Student code ran unconfined"] = list(work.assignments)
+        overview, uploads = publishing.publish(work, course, worksheet, doubts, options.out)
+        # Last, so that a run which is cut short tells of the same moves when it is resumed.
+        store.record({name: batch.source_of(each) for name, each in work.assignments.items()}, work.known, work.due)
+
+    class_terminal.show_overview(overview, console)
+    console.print(f"\nRan {regrader.runs} of {len(work.due)} submissions; the others' results were known.")
+    console.print(
+        f"Wrote {', '.join(['index.html', 'grades.csv', *uploads])} and feedback to {options.out}", soft_wrap=True
+    )
+    return 2 if any(each.status == "grader_error" for each in overview.standings) else 0

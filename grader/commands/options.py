@@ -1,6 +1,7 @@
 """Options that several commands take."""
 
 import argparse
+from pathlib import Path
 
 
 def count(text: str) -> int:
@@ -11,6 +12,10 @@ def count(text: str) -> int:
 
 def add_assignment(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("-a", "--assignment", help="a bundled name or a folder; NAME@2020 picks an edition")
+
+
+def add_results_folder(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--out", type=Path, default=Path("grades"), metavar="DIR", help="for results (default: grades)")
 
 
 def add_jobs(parser: argparse.ArgumentParser) -> None:

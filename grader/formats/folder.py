@@ -1,31 +1,64 @@
 """The folder that `rlgrade grade` writes."""
 
+import re
+from collections.abc import Iterable
+from contextlib import suppress
 from pathlib import Path
 
-from grader.formats import json, pages, sheets, terminal
+from msgspec.structs import replace
+
+from grader.errors import CannotGrade
+from grader.formats import json, render
 from grader.report import Report
+from grader.semester.standings import Standing
 
 
 def write_whole(path: Path, text: str) -> None:
     """A reader, or a crash, finds the old file or the new one, never a part."""
-    path.parent.mkdir(parents=True, exist_ok=True)
-    draft = path.with_name(f".{path.name}.draft")
-    draft.write_text(text, encoding="utf-8", newline="")
-    draft.replace(path)
+    draft = path.with_name(".draft")
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        draft.write_text(text, encoding="utf-8", newline="")
+        draft.replace(path)
+    except OSError as error:
+        with suppress(OSError):
+            draft.unlink()
+        raise CannotGrade(
+            f"Cannot write {path}: {error.strerror}. Once that is mended, run the same command again."
+        ) from error
 
 
-def write_feedback(folder: Path, report: Report) -> None:
-    shown = report.for_student()
-    write_whole(folder / f"{_feedback_path(report)}.txt", terminal.render(shown))
-    write_whole(folder / f"{_feedback_path(report)}.json", json.render(shown))
+def folder_name(student_id: str) -> str:
+    """An id from a sheet can be any text, and must stay one folder."""
+    return re.sub(r"^\.|[/\\%]", lambda found: f"%{ord(found[0]):02X}", student_id)
 
 
-def write_overview(folder: Path, reports: list[Report]) -> None:
-    links = {(report.student, report.assignment): f"{_feedback_path(report)}.txt" for report in reports}
-    write_whole(folder / "results.json", json.render(reports))
-    write_whole(folder / "index.html", pages.templates.get_template("class.html").render(reports=reports, links=links))
-    write_whole(folder / "grades.csv", sheets.grades_csv(reports))
+def feedback_path(standing: Standing) -> str:
+    """Without the format's suffix."""
+    return f"feedback/{folder_name(standing.student.id)}/{standing.assignment}"
 
 
-def _feedback_path(report: Report) -> str:
-    return f"feedback/{report.student}/{report.assignment}"
+def own_report(standing: Standing) -> Report:
+    assert standing.report
+    note = None
+    if standing.total is not None and standing.total != standing.report.points:
+        why = f" ({', '.join(standing.remarks)})" if standing.remarks else ""
+        bonus = f", and {standing.bonus} bonus" if standing.bonus else ""
+        note = (
+            f"In the course, this assignment gives you {standing.points} of {standing.max_points} points{bonus}{why}."
+        )
+    return replace(standing.report, student=standing.student.id, course_note=note)
+
+
+def write_feedback(folder: Path, standings: Iterable[Standing]) -> None:
+    """The JSON goes first and comes back last, so where it is up to date, the other files are too."""
+    for standing in filter(lambda each: each.attempt, standings):
+        shown, stem = own_report(standing).for_student(), folder / feedback_path(standing)
+        record, text, page = (Path(f"{stem}.{suffix}") for suffix in ("json", "txt", "html"))
+        content = json.render(shown)
+        if record.exists() and text.exists() and page.exists() and record.read_bytes() == content.encode():
+            continue
+        record.unlink(missing_ok=True)
+        write_whole(text, render(shown, "text"))
+        write_whole(page, render(shown, "html"))
+        write_whole(record, content)

@@ -1,7 +1,6 @@
 """Reports for a terminal or a text file. Students' text goes in as `Text`, which is never read as markup."""
 
 import io
-from collections.abc import Sequence
 
 from rich import box
 from rich.console import Console, Group, RenderableType
@@ -33,14 +32,6 @@ def show(report: Report, target: Console) -> None:
     target.print(Text(f"{report.assignment}: {one_line(report.student)}", "bold"), _test_table(report))
     # Left to the terminal to wrap, so that a line can be copied whole.
     target.print(Group(*_details(report)), soft_wrap=True)
-
-
-def class_table(reports: Sequence[Report]) -> Table:
-    table = new_table("Assignment", "Student", "Points", "Status", "Cause")
-    for report in reports:
-        cells = report.assignment, one_line(report.student), wording.points(report)
-        table.add_row(*map(Text, cells), coloured(report.status), Text(wording.main_cause(report)))
-    return table
 
 
 def new_table(*headers: str) -> Table:

@@ -50,7 +50,7 @@ def findings(report: Report) -> list[Finding]:
 
 
 def remarks(report: Report) -> list[str]:
-    lines = []
+    lines = [report.course_note] if report.course_note else []
     if report.status == "grader_error":
         lines.append("The grader failed, so there is no grade. This is not the submission's fault.")
     if report.public_tests_left_out:
@@ -65,7 +65,7 @@ def remarks(report: Report) -> list[str]:
 def main_cause(report: Report) -> str:
     """One line on why points were lost."""
     if report.status == "ambiguous":
-        return "several files could be the solution"
+        return report.initiation_outputs
     failed = [result for result in report.test_results if result.verdict not in ("passed", "skipped")]
     named = dict.fromkeys(result.diagnosis_name.replace("_", " ") for result in failed if result.diagnosis_name)
     if named:

@@ -1,8 +1,9 @@
 """Runs some tests of one submission, each in a process of its own."""
 
 import numbers
+import shutil
 from dataclasses import dataclass
-from pathlib import PurePosixPath
+from pathlib import Path, PurePosixPath
 
 import numpy as np
 from msgspec import Struct
@@ -21,6 +22,7 @@ from grader.run.student import Student
 from grader.seeds import Seeds
 from grader.text import one_line, printable
 from grader.worker.program import Program
+from grader.worker.protocol import SCRATCH_MEGABYTES
 
 
 @dataclass(frozen=True)
@@ -83,7 +85,8 @@ def _run_test(job: Job, case: TestCase, starter: Starter) -> Outcome:
         return Outcome(result_of(case, "crashed", 0.0, str(refusal)), starter.confined, load_failed=True)
 
     labels = job.secret, assignment.folder.name, case.name
-    student = Student(starter.start(limits, files), files, limits, Seeds(*labels, "student"))
+    process = starter.start(limits, files)
+    student = Student(process, files, limits, Seeds(*labels, "student"))
     test = Test(student, assignment, limits, Seeds(*labels, "judge"))
     lines, score, failure = [f"{entry} could not be loaded."], 0.0, None
     try:
@@ -96,6 +99,9 @@ def _run_test(job: Job, case: TestCase, starter: Starter) -> Outcome:
         usage = student.finish()
     if limit := student.broken_limit():
         score, failure = 0.0, crashes.over_limit(limit, limits)
+
+    if failure and failure.diagnosis and failure.diagnosis.name == "scratch_full":
+        _refuse_full_disk(process.uncapped_scratch)
 
     load_failed = bool(lines)
     verdict = failure.verdict if failure else "passed" if score == 1 else "wrong"
@@ -121,6 +127,12 @@ def _run_test(job: Job, case: TestCase, starter: Starter) -> Outcome:
         exit_code=None if limit else student.exit_code,
     )
     return Outcome(result, starter.confined, load_failed)
+
+
+def _refuse_full_disk(scratch: Path | None) -> None:
+    """The folder has been emptied by now, so if there is still no room, that is not the student's doing."""
+    if scratch and shutil.disk_usage(scratch.parent).free < SCRATCH_MEGABYTES << 20:
+        raise CannotGrade(f"The disk that holds {scratch.parent} is full.")
 
 
 def _valid_score(returned: object) -> float:

@@ -5,8 +5,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 from grader.assignment.loading import Assignment
-from grader.errors import CannotGrade
-from grader.grading.job import Job, Outcome, grader_errors
+from grader.grading.job import Job, Outcome
 from grader.grading.pool import available_cores, run_jobs
 from grader.grading.summary import summarise
 from grader.intake.submission import Submission
@@ -44,7 +43,6 @@ def run_orders(
     processes = max(min(jobs or available_cores(), sum(len(order.tests) for order in orders)), 1)
     # Near the end, a submission's tests are spread over the processes, so that none of them stands idle.
     whole = len(orders) - processes if processes > 1 else len(orders)
-    unreadable: dict[int, str] = {}
     parts: dict[int, dict[int, list[Outcome]]] = defaultdict(dict)
     reported: set[int] = set()
 
@@ -54,11 +52,7 @@ def run_orders(
 
     def queue() -> Iterator[tuple[Part, Job]]:
         for position, order in enumerate(orders):
-            try:
-                submission = order.read()
-            except CannotGrade as error:
-                unreadable[position] = str(error)
-                continue
+            submission = order.read()
             for part, tests in enumerate(split(position)):
                 if position not in reported:
                     job = Job(order.assignment, submission, tests, order.secret, order.curves, leads=part == 0)
@@ -71,5 +65,3 @@ def run_orders(
         if len(parts[position]) == len(split(position)) or (part == 0 and outcomes[0].load_failed):
             reported.add(position)
             yield position, [outcome for _, each in sorted(parts.pop(position).items()) for outcome in each]
-    for position, message in unreadable.items():
-        yield position, grader_errors(orders[position].assignment, orders[position].tests, message)

@@ -64,11 +64,16 @@ def open_archive(source: Path | IO[bytes], name: str) -> Iterator[zipfile.ZipFil
         raise Refused(f"{name} cannot be read as a zip archive ({error}).") from error
 
 
-def member_path(member: zipfile.ZipInfo) -> PurePosixPath | None:
-    """Where an archive member belongs, or None for a folder, a link or litter."""
+def member_place(member: zipfile.ZipInfo) -> PurePosixPath:
     path = PurePosixPath(member.filename.replace("\\", "/"))
     if path.is_absolute() or ".." in path.parts or re.match(r"[A-Za-z]:", member.filename):
         raise Refused(f"The archive member {member.filename} points outside the archive.")
+    return path
+
+
+def member_path(member: zipfile.ZipInfo) -> PurePosixPath | None:
+    """Where an archive member belongs, or None for a folder, a link or litter."""
+    path = member_place(member)
     is_folder = member.filename.endswith(("/", "\\")) or not path.parts
     if is_folder or stat.S_ISLNK(member.external_attr >> 16) or any(map(is_litter, path.parts)):
         return None
@@ -130,7 +135,7 @@ class FileSet:
             # Code may load an archive as data, so it also stays as it is.
         if len(self.files) >= MAX_FILES:
             raise Refused(f"The submission has more than {MAX_FILES} files.")
-        if self.files.setdefault(str(path), content) != content:
+        if self.files.setdefault(str(path).encode(errors="backslashreplace").decode(), content) != content:
             raise Refused(f"The submission holds two different files named {path}. Keep one.")
 
     def _read(self, stream: IO[bytes]) -> Iterator[bytes]:

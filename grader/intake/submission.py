@@ -8,6 +8,9 @@ from pathlib import Path, PurePosixPath
 from grader.assignment.catalogue import name_within
 from grader.errors import CannotGrade
 from grader.intake.files import FileSet, Refused, is_python
+from grader.text import printable
+
+_MAY_HOLD_CODE = ".7z", ".bz2", ".gz", ".rar", ".tar", ".tgz", ".xz", "link.html"
 
 
 class Ambiguous(Refused):
@@ -20,6 +23,7 @@ class Submission:
     files: dict[str, bytes] = field(default_factory=dict)
     chosen: str | None = None  # the file that the user pointed at
     refusal: str | None = None  # why the files were not taken
+    unreadable: bool = False  # the refusal is no fault of the student's
 
     @property
     def python_files(self) -> list[str]:
@@ -32,9 +36,16 @@ class Submission:
     def entry_point(self, function: str, stem: str) -> tuple[str, int]:
         """The file and line that define `function`. Among several files, the one whose name is nearest to `stem`."""
         if self.refusal:
-            raise Refused(self.refusal)
+            raise (Ambiguous if self.unreadable else Refused)(self.refusal)
         sources = self.python_files
         if not sources:
+            hiding = [
+                name
+                for name, content in self.files.items()
+                if name.lower().endswith(_MAY_HOLD_CODE) or b"def %s(" % function.encode() in content
+            ]
+            if hiding:
+                raise Ambiguous(f"The solution may be in {_some(hiding)}, but only .py files and zips are opened.")
             held = f"only {_some(list(self.files))}" if self.files else "no files"
             raise Refused(f"The submission has no Python (.py) file: it holds {held}.")
         definition = re.compile(rb"(?:^|\r|\xef\xbb\xbf)def[ \t]+%s[ \t]*\(" % function.encode(), re.MULTILINE)
@@ -81,9 +92,11 @@ def _read(student: str, fill: Callable[[FileSet], None]) -> Submission:
         fill(found)
         _refuse_clashes(found.files)
     except Refused as refusal:
-        return Submission(student, refusal=str(refusal))
+        return Submission(student, refusal=printable(str(refusal)))
     except OSError as error:
-        raise CannotGrade(f"Cannot read {error.filename}: {error.strerror}.") from error
+        return Submission(
+            student, refusal=printable(f"Cannot read {error.filename}: {error.strerror}."), unreadable=True
+        )
     return Submission(student, found.files)
 
 

@@ -1,6 +1,7 @@
 """Packs the running grader as a wheel, less every assignment. We are on no package index, so it travels along."""
 
 import base64
+import functools
 import hashlib
 import io
 import zipfile
@@ -30,6 +31,11 @@ def digest(files: Mapping[str, bytes]) -> str:
     for name, content in sorted(files.items()):
         hashed.update(hashlib.sha256(name.encode(errors="surrogateescape")).digest() + hashlib.sha256(content).digest())
     return hashed.hexdigest()
+
+
+@functools.cache
+def code_digest() -> str:
+    return digest(code_files())
 
 
 def requirements() -> list[str]:

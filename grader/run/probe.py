@@ -6,6 +6,7 @@ from contextlib import closing
 from pathlib import Path
 
 from grader.assignment.spec import Limits
+from grader.errors import CannotGrade
 from grader.run.forked import NoConfinement
 from grader.run.launcher import Launcher, Sandbox
 from grader.run.student import Student
@@ -27,3 +28,12 @@ def confinement_problem(sandbox: Sandbox) -> str | None:
         finally:
             student.finish()
     return f"a test process could still {', '.join(possible)}" if possible else None
+
+
+def require_confinement(sandbox: Sandbox) -> None:
+    """Does nothing for a sandbox that has no guards by the user's choice."""
+    if sandbox.guards and (problem := confinement_problem(sandbox)):
+        raise CannotGrade(
+            f"Student code cannot be confined here: {problem}. See `rlgrade doctor`. "
+            "To run it with all your rights, add --unconfined."
+        )

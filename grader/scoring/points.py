@@ -4,6 +4,9 @@ import math
 from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import datetime
+from decimal import Decimal
+
+Points = int | Decimal  # an instructor may give halves
 
 
 def points_for(score: float, maximum: int, threshold_percent: float = 0) -> int:
@@ -37,18 +40,17 @@ class Deadlines:
 @dataclass(frozen=True)
 class Attempt:
     id: int
-    created_at: datetime
     points: int | None  # None when the grader failed
-    overridden_points: int | None = None
-    bonus_points: int = 0
+    overridden_points: Points | None = None
+    bonus_points: Points = 0
     accepted: bool = False
 
     @property
-    def total(self) -> int:
+    def total(self) -> Points:
         return ((self.points or 0) if self.overridden_points is None else self.overridden_points) + self.bonus_points
 
 
 def best_attempt(attempts: Iterable[Attempt]) -> Attempt | None:
-    """An accepted attempt wins; otherwise the highest total, then the newest."""
-    graded = (attempt for attempt in attempts if attempt.points is not None)
-    return max(graded, key=lambda one: (one.accepted, one.total, one.created_at, one.id), default=None)
+    """An accepted attempt wins; otherwise the highest total, then the newest, which has the greatest id."""
+    graded = (attempt for attempt in attempts if (attempt.points, attempt.overridden_points) != (None, None))
+    return max(graded, key=lambda one: (one.accepted, one.total, one.id), default=None)

@@ -1,0 +1,76 @@
+"""Gathers what one run is to grade: the download's attempts, joined with those that the store already has."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from grader.assignment.catalogue import BUNDLED, names_bundled
+from grader.assignment.loading import Assignment, find_assignment
+from grader.errors import CannotGrade
+from grader.intake.classroom import Classroom
+from grader.intake.submission import read_files
+from grader.records.attempts import Attempt, merged
+from grader.records.store import Store
+from grader.semester.course import Course
+
+
+@dataclass(frozen=True)
+class Batch:
+    assignments: dict[str, Assignment]
+    known: list[Attempt]  # the store's, as they were
+    attempts: list[Attempt]  # all, with those that arrived
+    present: set[tuple[str, str, str]]  # the owners that this run is about
+
+    @property
+    def due(self) -> list[Attempt]:
+        return [attempt for attempt in self.attempts if attempt.assignment in self.assignments]
+
+    def with_results(self, graded: list[Attempt]) -> "Batch":
+        new = {attempt.key: attempt for attempt in graded}
+        return Batch(self.assignments, self.known, [new.get(each.key, each) for each in self.attempts], self.present)
+
+
+def is_assignment(name: str, course: Course | None) -> bool:
+    return names_bundled(name) or bool(course and course.find_task(name))
+
+
+def resolve(reference: str, course: Course | None) -> Assignment:
+    """In a course, a name means that course's assignment, with its edition."""
+    if course is None:
+        return find_assignment(reference)
+    task = course.find_task(reference) or course.task(find_assignment(reference).name)
+    if task.source is None:
+        raise CannotGrade(f"{course.path} says that {task.key} is graded by hand.")
+    return find_assignment(task.source)
+
+
+def from_download(classroom: Classroom, assignments: Mapping[str, Assignment], store: Store) -> Batch:
+    """`assignments` has the same keys as the classroom's hand-ins."""
+    arrived = [
+        Attempt(assignments[reference].name, hand_in.sender, store.keep_files(read_files(hand_in.files, "")))
+        for reference, hand_ins in classroom.hand_ins.items()
+        for hand_in in hand_ins
+    ]
+    known = store.attempts()
+    by_name = {assignment.name: assignment for assignment in assignments.values()}
+    return Batch(by_name, known, merged(known, arrived), {attempt.owner for attempt in arrived})
+
+
+def from_store(reference: str | None, course: Course | None, store: Store) -> Batch:
+    sources, known = store.sources(), store.attempts()
+    if course:
+        sources = {task.name: task.source for task in course.tasks if task.source and task.name in sources}
+    if reference:
+        assignment = find_assignment(sources[reference]) if reference in sources else resolve(reference, course)
+        sources = {assignment.name: source_of(assignment)} if assignment.name in sources else {}
+    if not sources:
+        raise CannotGrade(
+            f"Nothing has been graded yet{f' for {reference}' if reference else ''}. Give the download's PATH."
+        )
+    assignments = {name: find_assignment(source) for name, source in sources.items()}
+    return Batch(assignments, known, known, {attempt.owner for attempt in known if attempt.assignment in assignments})
+
+
+def source_of(assignment: Assignment) -> str:
+    """How to find it again. A bundled one goes by its name, so that the store outlives this installation."""
+    bundled = assignment.folder.parent == BUNDLED
+    return assignment.name if bundled else str(assignment.folder.parent / assignment.name)

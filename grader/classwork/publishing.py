@@ -1,0 +1,91 @@
+"""Writes a run's results: the sheets, the class page and each student's feedback."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from grader.classwork.batch import Batch
+from grader.errors import needing_extra
+from grader.formats import class_page, folder, json, sheets
+from grader.formats.overview import Overview
+from grader.records.attempts import Attempt
+from grader.records.regrading import moves
+from grader.records.store import Store
+from grader.semester.attention import Attention, attention
+from grader.semester.course import Course
+from grader.semester.gradebook import Gradebook, make_gradebook
+from grader.semester.standings import Standing, plain_standing
+from grader.sheets.worksheet import Worksheet
+
+
+def publish(
+    batch: Batch, course: Course | None, worksheet: Worksheet | None, doubts: Attention, out: Path
+) -> tuple[Overview, list[str]]:
+    """Also returns the names of the files that are ready to upload."""
+    if course:
+        book = make_gradebook(course, batch.attempts)
+        standings = [line.standings[name] for name in batch.assignments for line in book.lines]
+        doubts = doubts | book.doubts
+    else:
+        standings = [plain_standing(each) for each in batch.attempts if each.latest and each.owner in batch.present]
+        standings.sort(key=lambda each: (each.assignment, each.student.id))
+    uploads = {}
+    for name in batch.assignments:
+        own = [each for each in standings if each.assignment == name]
+        if any(owner[:2] == (name, "canvas") for owner in batch.present):
+            uploads[f"canvas-{name}.csv"] = sheets.canvas_csv([[each] for each in own], canvas_columns(course))
+        if worksheet:
+            uploads[f"moodle-{name}.csv"], more = _filled(worksheet, own)
+            doubts = doubts | more
+    shown = Overview(standings, attention(standings, doubts), moves(batch.known, batch.due))
+    folder.write_feedback(out, standings)
+    reports = [folder.own_report(each) for each in standings if each.attempt]
+    files = {"results.json": json.render(reports), "index.html": class_page.render(shown)}
+    for name, text in (files | uploads | {"grades.csv": sheets.grades_csv(standings)}).items():
+        folder.write_whole(out / name, text)
+    return shown, list(uploads)
+
+
+def canvas_columns(course: Course | None) -> dict[str, str]:
+    return {task.name: task.canvas_column for task in course.tasks} if course else {}
+
+
+def publish_gradebook(
+    book: Gradebook, worksheets: Sequence[tuple[str, Worksheet]], out: Path
+) -> tuple[Attention, list[str]]:
+    rows = [list(line.standings.values()) for line in book.lines]
+    files = {
+        "gradebook.csv": sheets.gradebook_csv(book),
+        "canvas.csv": sheets.canvas_csv(rows, canvas_columns(book.course)),
+    }
+    doubts = dict(book.doubts)
+    for name, worksheet in worksheets:
+        files[f"moodle-{name}.csv"], more = _filled(worksheet, [line.standings[name] for line in book.lines])
+        doubts |= {f"{topic} ({name})": lines for topic, lines in more.items()}
+    for name, text in files.items():
+        folder.write_whole(out / name, text)
+    return attention([each for row in rows for each in row], doubts), list(files)
+
+
+def similar_work(batch: Batch, course: Course | None, store: Store) -> Attention:
+    with needing_extra("similarity", "--similarity"):
+        from grader.classwork.similarity import find_likenesses
+
+    students = make_gradebook(course, batch.attempts).students if course else {}
+
+    def ids_of(attempt: Attempt) -> set[str]:
+        known = students[attempt.owner].ids.values() if attempt.owner in students else ()
+        return {attempt.sender.student, *(text.lower() for text in known)}
+
+    lines = []
+    for name, assignment in batch.assignments.items():
+        latest = [each for each in batch.attempts if each.latest and each.assignment == name]
+        template = b"\n".join(path.read_bytes() for each in assignment.folders for path in each.glob("template*.py"))
+        for each in find_likenesses(latest, lambda attempt: store.submission(attempt.work), template, ids_of):
+            lines.append(f"{name}, {each.share:.0%} alike: {', '.join(one.sender.label for one in each.attempts)}")
+    return {"Similar code, for a person to compare. No points were changed": lines}
+
+
+def _filled(worksheet: Worksheet, standings: Sequence[Standing]) -> tuple[str, Attention]:
+    from grader.formats.moodle import filled_worksheet
+
+    return filled_worksheet(worksheet, standings)

@@ -1,0 +1,1 @@
+"""Reads the spreadsheets that people keep, however they saved them."""
