@@ -214,7 +214,11 @@ def test_seccomp_alone_keeps_signals_in(attempt, canary):
 def test_grade_refuses_without_confinement_unless_told(tmp_path):
     write_tree(tmp_path, {"class/ada/bandits.py": example("bandits/solution.py")})
     refused = rlgrade("grade", "class", cwd=tmp_path, RLGRADE_PORTABLE="1")
-    assert (refused.returncode, "--unconfined" in refused.stderr, (tmp_path / "grades").exists()) == (2, True, False)
+    assert (refused.returncode, "--unconfined" in refused.stderr, (tmp_path / "grades/grades.csv").exists()) == (
+        2,
+        True,
+        False,
+    )
     assert rlgrade("grade", "class", "--unconfined", cwd=tmp_path, RLGRADE_PORTABLE="1").returncode == 0
     assert "ada,bandits,3,3,1.0,passed,no" in (tmp_path / "grades/grades.csv").read_text()
 

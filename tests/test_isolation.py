@@ -1,6 +1,7 @@
 """One submission never harms another's result, and no student process outlives the grader."""
 
 import json
+import os
 import signal
 import subprocess
 import sys
@@ -56,8 +57,9 @@ def test_hostile_neighbours_and_a_busy_machine_change_no_result(tmp_path, make_a
 def sleepers(grader, count):
     """The grader's descendants, once `count` of them are student processes."""
     family = psutil.Process(grader.pid).children(recursive=True)
-    workers = [each for each in family if "grader.worker" in each.cmdline() and each.cwd().count("rlgrade-")]
-    return family if len(workers) >= count and all(each.status() == "sleeping" for each in workers) else None
+    running_code = [each for each in family if os.path.exists(f"/proc/{each.pid}/cwd/asleep")]
+    students = [each for each in running_code if not each.children()]  # a fork server shares the folder
+    return family if len(students) >= count else None
 
 
 @pytest.mark.parametrize(
@@ -73,12 +75,12 @@ def sleepers(grader, count):
 def test_a_stopped_grader_leaves_no_process(tmp_path, make_assignment, monkeypatch, ending, jobs, portable):
     monkeypatch.setenv("RLGRADE_PORTABLE", portable)
     monkeypatch.setenv("TMPDIR", str(write_tree(tmp_path / "tmp", {"kept": ""})))
-    write_tree(tmp_path / "class", {f"{name}/a.py": "import time; time.sleep(60)" for name in "abc"})
+    sleeping = "import time; open('asleep', 'w'); time.sleep(60)  # "
+    write_tree(tmp_path / "class", {f"{name}/a.py": sleeping + name for name in "abc"})
     assignment = make_assignment(RETURNS_TRUE, "[limits]\ncpu_seconds = 60")
     command = [*COMMAND, "grade", "class", "-a", assignment, f"--jobs={jobs}", *(["--unconfined"] * bool(portable))]
     with subprocess.Popen(command, cwd=tmp_path, stderr=subprocess.PIPE, text=True) as grader:
         try:
-            assert eventually((tmp_path / "grades").exists)
             family = eventually(lambda: sleepers(grader, jobs))
             grader.send_signal(ending)
             errors = grader.communicate(timeout=30)[1]

@@ -54,8 +54,8 @@ class _Parcel:
 
 def is_private(address: str) -> bool:
     """Over plain TCP, anyone on the network could read the secret, or run code as the instructor."""
-    parts = urlsplit(address if "://" in address else f"tcp://{address}")
     with suppress(ValueError):
+        parts = urlsplit(address if "://" in address else f"tcp://{address}")
         return (
             parts.scheme == "tls"
             or parts.hostname == "localhost"
@@ -68,10 +68,11 @@ def run_on_cluster(
     address: str, jobs: Iterable[tuple[Key, Job]], sandbox: Sandbox, processes: int
 ) -> Iterator[tuple[Key, list[Outcome]]]:
     """As `run_jobs` does. Dask gives a lost worker's jobs to another."""
-    waiting, finishing = iter(jobs), distributed.as_completed()
+    waiting = iter(jobs)
     running: dict[Any, tuple[Key, Job]] = {}
     packed: dict[str, _PackedAssignment] = {}
     with _connect(address) as client:
+        finishing = distributed.as_completed(loop=client.loop)
         if not client.nthreads():
             print(f"Waiting for workers to join {address}.", file=sys.stderr)
         while True:

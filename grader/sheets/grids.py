@@ -49,7 +49,7 @@ def _sheets(path: Path) -> Iterator[Grid]:
                 raise CannotGrade(f"{path} unpacks to more than {10 * MAX_MEGABYTES} MB.")
     with python_calamine.CalamineWorkbook.from_path(path) as workbook:
         for name in workbook.sheet_names:
-            sheet = workbook.get_sheet_by_name(name)
+            sheet = workbook.get_sheet_by_name(name, load_merged_cells=False)
             if sheet.total_height * sheet.total_width > MAX_CELLS:
                 raise CannotGrade(f"{path}: the sheet '{name}' spans more than {MAX_CELLS:,} cells.")
             yield [[_text(cell) for cell in row] for row in sheet.to_python(skip_empty_area=False)]
