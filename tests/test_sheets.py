@@ -31,10 +31,11 @@ def roster_of(path, content):
         CLEAN.replace("\n", "\r"),
         "id\tname\r\n007\tDvořák, Jan\r\n12\tŽofie Příkladová\r\n".encode("utf-16"),
         "sep=;\nStudents, autumn\n\n;Full Name; Student ID ;Notes\n;Dvořák, Jan;'007;\n;;;\n;Žofie Příkladová;12\n\n",
+        CLEAN.replace("12", "12.0"),
         CLEAN + "id,name\n12,Žofie Příkladová\n",
         'Student,ID,SIS User ID,Section\n  Points Possible,,,\n"Dvořák, Jan",007,,A\nŽofie Příkladová,12,,A\n',
     ],
-    ids=range(8),
+    ids=range(9),
 )
 def test_a_roster_as_people_save_it(tmp_path, content):
     assert roster_of(tmp_path / "roster.csv", content) == STUDENTS
@@ -124,5 +125,6 @@ def test_spellings_of_one_time(text):
 def test_an_ambiguous_date_needs_the_course_to_say_which_comes_first():
     with pytest.raises(ValueError, match="day_first"):
         PRAGUE.moment("2/11/2026")
+    assert PRAGUE.for_column(["2/11/2026", "20/11/2026"]).moment("2/11/2026").month == 11
     assert PRAGUE.moment("20/11/2026") == PRAGUE.moment("11/20/2026")
     assert [Calendar(ZoneInfo("UTC"), order).moment("2/11/2026").month for order in (True, False)] == [11, 2]

@@ -10,7 +10,7 @@ from grader.scoring.points import Points
 from grader.semester.course import Course, Task
 from grader.semester.roster import PERSON_COLUMNS, Roster, Student
 from grader.sheets.tables import Columns, Row, read_table
-from grader.sheets.values import number, yes_or_no
+from grader.sheets.values import Calendar, number, yes_or_no
 from grader.text import one_line, suggestion
 
 T = TypeVar("T")
@@ -59,25 +59,29 @@ class Decisions:
 
 
 def read_decisions(course: Course, roster: Roster) -> Decisions:
-    found, sheets, calendar = Decisions(), course.sheets, course.calendar
+    found, sheets = Decisions(), course.sheets
 
     def rows(sheet: str, columns: Columns, *required: list[str]) -> Iterator[tuple[Row, Student]]:
         if sheet:
             for row in read_table(
-                course.path.parent / sheet, {**PERSON_COLUMNS, **columns}, [[*PERSON_COLUMNS], *required]
+                course.path.parent / sheet, {**PERSON_COLUMNS, **columns}, [["student", *PERSON_COLUMNS], *required]
             ):
                 if student := _student(row, roster, strict=bool(sheets.roster)):
                     yield row, student
                 else:
                     found.unmatched.append(row.place)
 
-    for row, student in rows(sheets.extensions, _EXTENSIONS, ["assignment"], ["until", "days"]):
+    extensions = list(rows(sheets.extensions, _EXTENSIONS, ["assignment"], ["until", "days"]))
+    calendar = course.calendar.for_column(row["until"] for row, _ in extensions)
+    for row, student in extensions:
         task = _task(row, course)
-        until = _extended(row, task, course)
+        until = _extended(row, task, calendar)
         found.extensions[student, task.key] = max(until, found.extensions.get((student, task.key), until))
     for row, student in rows(sheets.overrides, _OVERRIDES, ["assignment"], ["points", "bonus", "accepted"], ["reason"]):
         _keep(found.overrides.setdefault((student, _task(row, course).key), {}), _attempt(row), _override(row), row)
-    for row, student in rows(sheets.times, _TIMES, ["assignment"], ["submitted"]):
+    times = list(rows(sheets.times, _TIMES, ["assignment"], ["submitted"]))
+    calendar = course.calendar.for_column(row["submitted"] for row, _ in times)
+    for row, student in times:
         if time := _value(row, "submitted", calendar.moment):
             _keep(found.times.setdefault((student, _task(row, course).key), {}), _attempt(row), time, row)
     for row, student in rows(sheets.exam, _EXAM, ["exam"]):
@@ -126,13 +130,13 @@ def _attempt(row: Row) -> int | None:
     return attempt
 
 
-def _extended(row: Row, task: Task, course: Course) -> datetime:
-    until, days = _value(row, "until", course.calendar.deadline), _value(row, "days", number)
+def _extended(row: Row, task: Task, calendar: Calendar) -> datetime:
+    until, days = _value(row, "until", calendar.deadline), _value(row, "days", number)
     if task.deadlines is None:
         raise row.error(f"{task.key} has no deadline to extend.")
     if (until is None) == (days is None) or not 0 <= (days or 0) <= 1000:
         raise row.error("give either the new deadline, under 'until', or up to 1000 'days'.")
-    until = until or course.calendar.days_after(task.deadlines.first, float(days or 0))
+    until = until or calendar.days_after(task.deadlines.first, float(days or 0))
     if until < task.deadlines.first:
         raise row.error(f"{row['until']} is before the deadline of {task.key}, so it is no extension.")
     return until
@@ -141,6 +145,8 @@ def _extended(row: Row, task: Task, course: Course) -> datetime:
 def _override(row: Row) -> Override:
     points, bonus = _value(row, "points", number), _value(row, "bonus", number)
     accepted = bool(_value(row, "accepted", yes_or_no))
+    if points is None and bonus is None and not row["accepted"]:
+        raise row.error("it gives no points, bonus or accepted attempt.")
     if accepted and not row["attempt"]:
         raise row.error("say which 'attempt' is accepted.")
     return Override(points, bonus or 0, accepted, one_line(row.required("reason"), 500))

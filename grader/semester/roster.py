@@ -79,7 +79,7 @@ class Roster:
 
 def read_roster(path: Path) -> list[Student]:
     students: dict[str, tuple[Student, Row]] = {}
-    for row in read_table(path, PERSON_COLUMNS | _NAME_COLUMNS, [list(PERSON_COLUMNS)]):
+    for row in read_table(path, PERSON_COLUMNS | _NAME_COLUMNS, [["name", *PERSON_COLUMNS]]):
         if row["student"].lower() == "points possible":  # in Canvas's export
             continue
         student = _student(row)

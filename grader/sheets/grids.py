@@ -2,12 +2,12 @@
 
 import csv
 import io
+import re
 import unicodedata
 import zipfile
 from collections.abc import Iterator
 from pathlib import Path
 
-import charset_normalizer
 import python_calamine
 
 from grader.errors import CannotGrade
@@ -15,8 +15,6 @@ from grader.errors import CannotGrade
 MAX_MEGABYTES = 20  # for a workbook, ten times this when unpacked
 MAX_CELLS = 5_000_000
 _WORKBOOKS = ".xlsx", ".xlsm", ".xls", ".ods"
-# What spreadsheets save in. Offered every encoding there is, a guess from a few accents goes far astray.
-_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "cp1252", "cp1250", "cp1251"]
 
 Grid = list[list[str]]
 
@@ -29,16 +27,19 @@ def readings(path: Path) -> Iterator[Grid]:
         yield from _sheets(path) if path.suffix.lower() in _WORKBOOKS else _splittings(path)
     except OSError as error:
         raise CannotGrade(f"Cannot read {path}: {error.strerror or error}.") from error
-    except (python_calamine.CalamineError, zipfile.BadZipFile, csv.Error) as error:
+    except (python_calamine.CalamineError, zipfile.BadZipFile, csv.Error, UnicodeError) as error:
         raise CannotGrade(f"{path} cannot be read as a spreadsheet ({error}).") from error
 
 
 def _splittings(path: Path) -> Iterator[Grid]:
-    decoded = charset_normalizer.from_path(path, cp_isolation=_ENCODINGS, threshold=1).best()
-    if decoded is None or "\0" in str(decoded):
+    import chardet  # slow to load, and most runs read no sheet
+
+    content = path.read_bytes()
+    text = content.decode(chardet.detect(content, max_bytes=len(content) + 1)["encoding"] or "latin-1")
+    if "\0" in text:
         raise CannotGrade(f"{path} is not text. Save it as CSV in UTF-8, or give a workbook a name that ends in .xlsx.")
     for separator in ",;\t|":
-        rows = csv.reader(io.StringIO(str(decoded), newline=""), delimiter=separator, skipinitialspace=True)
+        rows = csv.reader(io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True)
         yield [[_text(cell) for cell in row] for row in rows]
 
 
@@ -59,6 +60,8 @@ def _text(cell: object) -> str:
     if isinstance(cell, float):
         return f"{cell:.15g}"
     text = unicodedata.normalize("NFC", str(cell)).replace("\u00a0", " ").strip().strip("\ufeff\u200b")
+    if re.fullmatch(r"\d+\.0", text):  # an id that has been through pandas
+        return text[:-2]
     # These are two ways to keep a cell from being taken for a formula or a number.
     if text.startswith('="') and text.endswith('"'):
         return text[2:-1]

@@ -55,7 +55,7 @@ def read_table(path: Path, columns: Columns, required: Sequence[Sequence[str]]) 
         if (positions := _positions(row, columns)) and all(positions.keys() & set(group) for group in required)
     ]
     if not layouts:
-        wanted = ", ".join(" or ".join(f"'{columns[name][0]}'" for name in group) for group in required)
+        wanted = ", ".join(" or ".join(f"'{columns[name][0]}'" for name in group[:2]) for group in required)
         raise CannotGrade(f"{path} needs a row of headings with {wanted}.")
     layout = max(layouts, key=lambda one: (len(one.positions), not one.overlong_rows))
     headings = layout.grid[layout.heading_row]

@@ -1,7 +1,8 @@
 """Numbers and times as people type them. What could mean two things raises ValueError, with the way out."""
 
 import re
-from dataclasses import dataclass
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
 from datetime import UTC, datetime, time, timedelta, tzinfo
 from decimal import Decimal
 from zoneinfo import ZoneInfo
@@ -33,6 +34,14 @@ class Calendar:
 
     zone: ZoneInfo
     day_first: bool | None = None
+
+    def for_column(self, texts: Iterable[str]) -> "Calendar":
+        """One date such as 20/11/2026 settles the order for its whole column."""
+        pairs = [
+            (int(found[1]), int(found[2])) for text in texts if (found := re.match(r"(\d\d?)[/-](\d\d?)[/-]", text))
+        ]
+        orders = {first > 12 for first, second in pairs if max(first, second) > 12}
+        return replace(self, day_first=orders.pop()) if self.day_first is None and len(orders) == 1 else self
 
     def instant(self, moment: datetime) -> datetime:
         """In UTC, so that sums and differences count real hours when the clocks change."""
