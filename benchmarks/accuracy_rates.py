@@ -1,0 +1,145 @@
+"""False fails, power and diagnosis, counted over many secrets."""
+
+import functools
+import itertools
+import tempfile
+from collections import Counter
+from dataclasses import replace
+from pathlib import Path
+
+from accuracy_study import Study, Table, examples, keeps_all_points, loses_points
+
+from grader.grading.rates import PassRate
+
+LOOSE_BUDGET = 0.05
+SECRETS = 100
+ERRORS = (5, 10, 15, 20, 25, 30, 40, 50)  # of ε, in percent
+
+
+def _grade_correct(study: Study, assignment: str, times: int):
+    """The number of styles graded, and the gradings that did not end in full points."""
+    styles = examples(assignment, "right")
+    turns = list(itertools.islice(itertools.cycle(styles), times))
+    failures = [pair for pair in zip(turns, study.grade(turns), strict=True) if not keeps_all_points(pair[1])]
+    return min(len(styles), times), failures
+
+
+def false_fails(study: Study) -> Table:
+    table = Table(
+        "False fails",
+        "The correct solutions take turns, and each grading has a fresh secret.",
+        ["Assignment", "Styles", "Gradings", "Lost a point"],
+        "no point lost",
+    )
+    for name in study.assignments:
+        times = study.size(10_000 if name == "bandits" else 300)
+        styles, failures = _grade_correct(study, name, times)
+        table.rows.append([name, styles, times, len(failures)])
+        table.notes += [f"{name}/{each.name} {each.complaint(report).splitlines()[0]}" for each, report in failures[:5]]
+        table.met &= not failures
+    return table
+
+
+def loose_budget(study: Study) -> Table:
+    table = Table(
+        "The bound on false fails",
+        f"The same, with `false_fail_rate = {LOOSE_BUDGET}`, which is large enough to check by counting.",
+        ["Assignment", "Gradings", "Lost a point", "Rate", "95% interval"],
+        f"a rate of at most {LOOSE_BUDGET:.0%}",
+    )
+    with tempfile.TemporaryDirectory() as scratch:
+        for name in study.assignments:
+            folder = Path(scratch, f"loose_{name}")
+            folder.mkdir()
+            (folder / "assignment.toml").write_text(f'extends = "{name}"\nfalse_fail_rate = {LOOSE_BUDGET}\n')
+            times = study.size(2000 if name == "bandits" else 100)
+            lost = len(_grade_correct(study, str(folder), times)[1])
+            low, high = PassRate(lost, times).interval()
+            table.rows.append([name, times, lost, f"{lost / times:.2%}", f"{low:.2%} to {high:.2%}"])
+            table.met &= lost <= LOOSE_BUDGET * times
+    return table
+
+
+@functools.cache
+def _grade_faulty(study: Study, assignment: str):
+    return study.grade_each(examples(assignment, "wrong"), study.size(SECRETS))
+
+
+def power(study: Study) -> Table:
+    secrets = study.size(SECRETS)
+    table = Table(
+        "Power",
+        f"Each wrong example is graded under {secrets} secrets. It is caught if it loses a point.",
+        ["Assignment", "Wrong examples", "Gradings", "Caught", "Fewest for one example"],
+        "each example caught under at least 99% of secrets",
+    )
+    for name in study.assignments:
+        caught = {each.name: sum(map(loses_points, reports)) for each, reports in _grade_faulty(study, name)}
+        fewest = min(caught.values())
+        table.rows.append([name, len(caught), len(caught) * secrets, sum(caught.values()), f"{fewest} of {secrets}"])
+        table.notes += [f"{name}/{each}: {count} of {secrets}" for each, count in caught.items() if count < secrets]
+        table.met &= 100 * fewest >= 99 * secrets
+    return table
+
+
+def _naming(example, report) -> tuple[str, set[str]]:
+    """Whether the mistake was named "rightly", "wrongly" or "not at all", and the names that do not apply."""
+    named = {result.diagnosis_name for result in report.test_results if result.diagnosis_name}
+    # An example without a label is still named for its mistake.
+    applies = example.diagnosis.__eq__ if example.diagnosis else example.path.stem.startswith
+    false = {name for name in named if not applies(name)}
+    return "wrongly" if false else "rightly" if named else "not at all", false
+
+
+def diagnosis(study: Study) -> Table:
+    table = Table(
+        "Diagnosis",
+        "The gradings under Power. A mistake is modelled if its example has a `# diagnosis:` label. It is named "
+        "rightly if some test gives that name and none gives another. Wrong names are counted for all examples.",
+        ["Assignment", "Gradings with a modelled mistake", "Named rightly", "Not named", "Named wrongly"],
+        "at least 90% named rightly in each assignment, and none wrongly",
+    )
+    for name in study.assignments:
+        modelled, wrongly = Counter(), 0
+        for example, reports in _grade_faulty(study, name):
+            namings = [_naming(example, report) for report in reports]
+            counts = Counter(outcome for outcome, _ in namings)
+            wrongly += counts["wrongly"]
+            if false := sorted(set().union(*(names for _, names in namings))):
+                table.notes.append(f"{name}/{example.name}: named {', '.join(false)} {counts['wrongly']} times")
+            if example.diagnosis:
+                modelled += counts
+                if 10 * counts["not at all"] > len(reports):
+                    table.notes.append(f"{name}/{example.name}: not named {counts['not at all']} times")
+        total, rightly = modelled.total(), modelled["rightly"]
+        table.rows.append([name, total, f"{rightly:,} ({rightly / total:.1%})", modelled["not at all"], wrongly])
+        table.met &= 10 * rightly >= 9 * total and not wrongly
+    return table
+
+
+def epsilon_curve(study: Study) -> Table:
+    secrets = study.size(SECRETS)
+    table = Table(
+        "Power against a wrong ε",
+        f"The solution of bandits, with its own coin and ε scaled. How many of {secrets} secrets catch it:",
+        ["ε is off by", "Too low", "Too high"],
+        "20% and more caught under at least 99% of secrets",
+    )
+    solution = examples("bandits", "right")[0]
+    source, coin = solution.path.read_text("utf-8"), "env.greedy(args.epsilon)"
+    assert source.count(coin) == 1
+
+    with tempfile.TemporaryDirectory() as scratch:
+
+        def scaled(percent: int):
+            path = Path(scratch, f"epsilon_{percent}", "bandits.py")
+            path.parent.mkdir()
+            path.write_text(source.replace(coin, f"np.random.random() >= {percent / 100} * args.epsilon"), "utf-8")
+            return replace(solution, name=path.parent.name, path=path, kind="wrong")
+
+        graded = study.grade_each([scaled(100 + sign * error) for error in ERRORS for sign in (-1, 1)], secrets)
+    caught = [sum(map(loses_points, reports)) for _, reports in graded]
+    for error, low, high in zip(ERRORS, caught[::2], caught[1::2], strict=True):
+        table.rows.append([f"{error}%", low, high])
+        table.met &= error < 20 or 100 * min(low, high) >= 99 * secrets
+    return table
