@@ -32,7 +32,7 @@ def play(
     )
 
 
-def audit(test: Test, *runs: BanditRun) -> None:
+def audit(test: Test, *runs: BanditRun, diagnose: bool = True) -> None:
     def confirm(mistake: str, failed: BanditRun) -> list[BanditRun]:
         settings = {name: failed.flags[name] for name in ("alpha", "epsilon", "initial")}
         if any(mistake == each.name for each in EXPLORATION_MISTAKES):
@@ -41,16 +41,16 @@ def audit(test: Test, *runs: BanditRun) -> None:
         race = CLOSE_RACE | {"mean": settings["initial"] - 0.2}
         return [play(test, 400, arms=failed.learner.arms, previous=runs[-1], **settings, **race)]
 
-    audit_bandit(test, runs, EPSILON_GREEDY_MISTAKES, confirm)
+    audit_bandit(test, runs, EPSILON_GREEDY_MISTAKES if diagnose else (), confirm)
 
 
-def with_either_update_rule(attempt: Callable[[float], None]) -> None:
+def audit_with_either_update_rule(test: Test, play_with_alpha: Callable[[float], list[BanditRun]]) -> None:
     """A broken update rule loses its own test, and should not lose this one too."""
     try:
-        attempt(0)
+        audit(test, *play_with_alpha(0))
     except Wrong as first:
         try:
-            attempt(0.25)
+            audit(test, *play_with_alpha(0.25), diagnose=False)
         except Wrong:
             raise first from None
 
@@ -71,7 +71,7 @@ def constant_step(test: Test) -> None:
 def initial_values(test: Test) -> None:
     """Starts every call from the initial value."""
 
-    def attempt(alpha: float) -> None:
+    def play_with_alpha(alpha: float) -> list[BanditRun]:
         runs: list[BanditRun] = []
         for initial in (3, -2.5, 0.6, 1.5):
             previous = runs[-1] if runs else None
@@ -80,21 +80,22 @@ def initial_values(test: Test) -> None:
                     test, 50, alpha=alpha, initial=initial, previous=previous, mean=initial - 0.5, spread=0.5, trend=-1
                 )
             )
-        audit(test, *runs)
+        return runs
 
-    with_either_update_rule(attempt)
+    audit_with_either_update_rule(test, play_with_alpha)
 
 
 @check
 def exploration(test: Test) -> None:
     """Explores at the rate epsilon, all arms alike."""
 
-    def attempt(alpha: float) -> None:
-        many = play(test, 3300, epsilon=unusual(test, 0.7, 0.76), alpha=alpha, **CLEAR_LEAD)
-        few = play(test, 1300, arms=3, epsilon=unusual(test, 0.56, 0.64), alpha=alpha, **CLEAR_LEAD)
-        audit(test, many, few)
+    def play_with_alpha(alpha: float) -> list[BanditRun]:
+        # A step says most about the rate near ε = 0.8, and about the best arm's share when there are few arms.
+        many = play(test, 2700, epsilon=unusual(test, 0.78, 0.82), alpha=alpha, **CLEAR_LEAD)
+        few = play(test, 1100, arms=3, epsilon=unusual(test, 0.56, 0.64), alpha=alpha, **CLEAR_LEAD)
+        return [many, few]
 
-    with_either_update_rule(attempt)
+    audit_with_either_update_rule(test, play_with_alpha)
 
 
 @check

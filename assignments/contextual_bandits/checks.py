@@ -67,7 +67,8 @@ def greedy_choice(test: Test) -> None:
     runs = [
         play(test, 300, 4, 5, mean=-1),
         play(test, 300, 3, 4, **CLOSE_RACE),
-        play(test, 200, 5, 3, alpha=0.3, mean=-4, trend=-4),
+        # While all rewards are negative, code that sticks to arm 0 looks as if it sought the worst arm.
+        play(test, 300, 5, 3, alpha=0.3, mean=3, trend=-12),
     ]
     audit_given_estimates(test, runs, BEST_ARM_MISTAKES, CONTEXTUAL_MISTAKES)
 

@@ -75,7 +75,7 @@ def initial_values(test: Test) -> None:
 @check
 def greedy_choice(test: Test) -> None:
     """Follows the best estimate as the arms drift, in every mode."""
-    runs = [play(test, mode, 150, 5, mean=mean, trend=-4) for mode in MODES for mean in (0, -3)]
+    runs = [play(test, mode, 150, 5, mean=mean, trend=-4) for mode in MODES for mean in (1.5, -3)]
     audit_given_estimates(test, runs, BEST_ARM_MISTAKES, NONSTATIONARY_MISTAKES)
 
 

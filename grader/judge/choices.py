@@ -27,6 +27,8 @@ class Choices:
     measure: str = "estimate"  # what messages call one of the `values`
 
     def since(self, step: int) -> Self:
+        if step == 0:
+            return self
         policy = Policy(self.policy.probabilities[step:], self.policy.greedy[step:])
         actions, values = self.actions[step:], self.values[step:]
         return replace(self, actions=actions, policy=policy, values=values, first_step=self.first_step + step)

@@ -30,14 +30,18 @@ def steps_table(run: BanditRun, view: Choices, step: int) -> StepTable:
 def learning_curve(run: BanditRun) -> Curve:
     """The mean reward so far, over that of correct learners on the same problem."""
     steps = min(len(run.rewards), run.bandit.steps)
-    reference = _reference_rewards(run.learner, run.bandit, run.resets)
-    yours, theirs = (each[..., :steps].cumsum(axis=-1) / np.arange(1, steps + 1) for each in (run.rewards, reference))
-    return curve("Step", "Mean reward so far", yours, theirs)
+    reference = _reference_means(run.learner, run.bandit, run.resets)
+    return curve("Step", "Mean reward so far", _means_so_far(run.rewards[:steps]), reference)
+
+
+def _means_so_far(rewards: Floats) -> Floats:
+    return np.asarray(rewards.cumsum(axis=-1) / np.arange(1, rewards.shape[-1] + 1))
 
 
 @functools.lru_cache(maxsize=32)  # a whole class plays the same problems
-def _reference_rewards(learner: BanditLearner, bandit: Bandit, resets: int) -> Floats:
+def _reference_means(learner: BanditLearner, bandit: Bandit, resets: int) -> Floats:
     states = bandit.visits()[:-1]
     table = bandit.values(resets)[states] + bandit.offsets()
     rng = np.random.default_rng(0)
-    return simulate(learner, lambda step, actions: table[step, actions], _REFERENCE_RUNS, bandit.steps, rng, states)[1]
+    _, rewards = simulate(learner, lambda step, arms: table[step, arms], _REFERENCE_RUNS, bandit.steps, rng, states)
+    return _means_so_far(rewards)

@@ -6,8 +6,7 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from grader.judge.bandits.audit import BanditModel
-from grader.judge.bandits.runs import BanditRun
+from grader.judge.bandits.runs import BanditModel, BanditRun
 from grader.judge.choices import TIE_TOLERANCE, Choices
 from grader.judge.diagnosis import Mistake
 from reference.arrays import Floats
@@ -39,7 +38,7 @@ def updating(rule: Rule, *, when_averaging: bool | None = None) -> BanditModel:
 
     def model(run: BanditRun) -> Choices:
         applies = when_averaging in (None, run.learner.step_size == 0)
-        return run.choices(run.learner, _knowledge(run, rule) if applies else None)
+        return run.choices(run.learner, _knowledge(run, rule)) if applies else run.correct
 
     return model
 
@@ -53,7 +52,7 @@ def choosing(policy: Callable[[Floats, float], Policy], rule: Rule | None = None
     """A learner that acts by `policy(values, epsilon)`."""
 
     def model(run: BanditRun) -> Choices:
-        values = (_knowledge(run, rule) if rule else run.replay(run.learner)).values
+        values = (_knowledge(run, rule) if rule else run.knowledge).values
         return Choices(run.actions, policy(values, run.flags.get("epsilon", 0.0)), values, "arm")
 
     return model
@@ -92,7 +91,7 @@ def _first_best(values: Floats, epsilon: float) -> Policy:
 
 def _search_from(floor: float) -> BanditModel:
     def model(run: BanditRun) -> Choices:
-        learner, knowledge = run.learner, run.replay(run.learner)
+        learner, knowledge = run.learner, run.knowledge
         values = learner.bounds(knowledge) if isinstance(learner, UpperConfidenceBound) else knowledge.values
         epsilon = learner.rate(knowledge.steps[:, None]) if isinstance(learner, EpsilonGreedy) else 0.0
         searched = np.where(values.max(axis=1, keepdims=True) <= floor, np.eye(learner.arms)[0], values)
@@ -115,13 +114,13 @@ def _learns_only_when_greedy(run: BanditRun) -> Choices:
     learner, values = run.learner, []
     estimates, counts = [learner.initial] * learner.arms, [0] * learner.arms
     for arm, reward, asked, told_greedy in zip(
-        run.actions.tolist(), run.rewards, run.asked, run.told_greedy, strict=True
+        run.actions.tolist(), run.rewards.tolist(), run.asked.tolist(), run.told_greedy.tolist(), strict=True
     ):
         values.append(estimates.copy())
         if told_greedy if asked else estimates[arm] == max(estimates):
             counts[arm] += 1
             estimates[arm] = learner.updated(estimates[arm], reward, counts[arm], len(values))
-    return run.choices(learner, replace(learner.replay(run.actions, run.rewards), values=np.array(values)))
+    return run.choices(learner, replace(run.knowledge, values=np.array(values)))
 
 
 def _truncated(q: float, r: float, n: int, t: int, alpha: float) -> float:
@@ -152,6 +151,10 @@ def _scaled(factor: float) -> BanditModel:
 
 def _decaying(factor: float) -> BanditModel:
     return _exploring_at(lambda epsilon, t: epsilon * factor**t)
+
+
+def _fading(run: BanditRun) -> Choices:
+    return _exploring_at(lambda epsilon, t: epsilon * np.maximum(1 - t / run.bandit.steps, 0))(run)
 
 
 # Mistakes in keeping the estimates, whatever picks the arm.
@@ -285,7 +288,7 @@ EXPLORATION_MISTAKES = [
         *map(_decaying, (0.9, 0.95, 0.99, 0.995, 0.998, 0.999, 0.9995, 0.9999)),
         _exploring_at(lambda epsilon, t: epsilon / (t + 1)),
         _exploring_at(lambda epsilon, t: epsilon / np.sqrt(t + 1)),
-        _exploring_at(lambda epsilon, t: epsilon * (1 - t / len(t))),
+        _fading,
     ),
 ]
 

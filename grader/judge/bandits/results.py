@@ -6,9 +6,9 @@ from contextlib import suppress
 import numpy as np
 
 from grader.errors import Wrong
-from grader.judge.bandits.audit import BanditModel, audit_bandit
+from grader.judge.bandits.audit import audit_bandit
 from grader.judge.bandits.exhibits import learning_curve
-from grader.judge.bandits.runs import BanditRun
+from grader.judge.bandits.runs import BanditModel, BanditRun
 from grader.judge.diagnosis import Mistake, diagnose
 from grader.judge.test import Test
 from grader.judge.values import close, numbers

@@ -1,7 +1,9 @@
 """Plays a student's `main` on a bandit, and rebuilds the run from the logged actions."""
 
 import itertools
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -39,6 +41,19 @@ class BanditRun:
     def states(self) -> Ints:
         return self.bandit.visits()[: len(self.actions)]
 
+    @cached_property
+    def knowledge(self) -> Knowledge:
+        """What the correct learner knows before each step."""
+        return self.replay(self.learner)
+
+    @cached_property
+    def correct(self) -> Choices:
+        return self.choices(self.learner, self.knowledge)
+
+    def until(self, step: int) -> "BanditRun":
+        logs = {name: getattr(self, name)[:step] for name in ("actions", "rewards", "asked", "told_greedy")}
+        return replace(self, **logs)
+
     def replay(self, learner: BanditLearner) -> Knowledge:
         """What `learner` would know before each step, with this experience."""
         if self.bandit.states == 1:
@@ -54,6 +69,10 @@ class BanditRun:
         kind = DrawnChoices if isinstance(learner, Softmax | UniformlyRandom) else Choices
         measure = "preference" if isinstance(learner, Gradient) else "estimate"
         return kind(self.actions, policy, knowledge.values, "arm", measure=measure)
+
+
+# What a learner, right or mistaken, would have done in a run.
+BanditModel = Callable[[BanditRun], Choices]
 
 
 def play_bandit(

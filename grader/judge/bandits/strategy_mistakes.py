@@ -6,9 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from grader.judge.bandits.audit import BanditModel
 from grader.judge.bandits.mistakes import BEST_ARM_MISTAKES, ESTIMATE_MISTAKES, choices_fit, named, set_to
-from grader.judge.bandits.runs import BanditRun
+from grader.judge.bandits.runs import BanditModel, BanditRun
 from grader.judge.choices import Choices
 from reference.arrays import Floats, Ints
 from reference.bandits import DecayingEpsilonGreedy, Gradient, Knowledge, UpperConfidenceBound
@@ -71,7 +70,7 @@ def _drawing(weights: Callable[[Floats], Any]) -> BanditModel:
     """Draws in proportion to `weights` of the correct probabilities."""
 
     def model(run: BanditRun) -> Choices:
-        right = run.choices(run.learner)
+        right = run.correct
         drawn = weights(right.policy.probabilities)
         return replace(right, policy=Policy(drawn / drawn.sum(axis=1, keepdims=True), right.policy.greedy))
 
@@ -80,10 +79,9 @@ def _drawing(weights: Callable[[Floats], Any]) -> BanditModel:
 
 def _decays_when_exploring(run: BanditRun) -> Choices:
     # Exploring steps that hit the best arm cannot be seen, so they are counted by their share.
-    knowledge, arms = run.replay(run.learner), run.bandit.arms
-    explored = run.choices(run.learner, knowledge).explored
+    explored, arms = run.correct.explored, run.bandit.arms
     seen = explored.cumsum() - explored
-    return run.choices(run.learner, replace(knowledge, steps=seen * arms // (arms - 1)))
+    return run.choices(run.learner, replace(run.knowledge, steps=seen * arms // (arms - 1)))
 
 
 def _clock_stands_at_the_end(run: BanditRun) -> Choices:
