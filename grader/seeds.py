@@ -19,7 +19,7 @@ class Seeds:
     """A repeatable series of seeds, particular to the secret and the labels."""
 
     def __init__(self, secret: str, *labels: str) -> None:
-        self._key = hmac.digest(os.fsencode(secret), "\0".join(labels).encode(), "sha256")
+        self._key = hmac.digest(os.fsencode(secret), "\0".join(labels).encode(errors="surrogateescape"), "sha256")
         self._counter = itertools.count()
 
     def draw(self, bits: int = 31) -> int:

@@ -11,6 +11,7 @@ from support import RETURNS_TRUE, example, rlgrade, verdicts, write_tree
 from grader import api
 from grader.assignment.loading import find_assignment
 from grader.errors import CannotGrade
+from grader.packing.freezing import freeze
 
 THRESHOLD_CHECK = "from grader.api import reach_threshold\n@check\ndef only(test): reach_threshold(test, None)"
 
@@ -55,6 +56,8 @@ def test_an_extension_adds_and_replaces_tests(extend, grade_code):
     assert "extra" not in ours.public_tests
     report = grade_code(ours.folder, example("bandits/solution.py"), ["averaging", "constant_step", "extra"])
     assert [result.score for result in report.test_results] == [0.5, 1, 0]
+    exported = write_tree(ours.folder.parent / "exported", freeze(ours).files()) / "ours"
+    assert grade_code(exported, example("bandits/solution.py"), ["averaging"]).score == 0.5
 
 
 def test_an_extension_moves_the_bar(extend):
@@ -208,6 +211,14 @@ def test_files_as_windows_saves_them(tmp_path, grade_code):
     assert (assignment.spec.title, case.check.title) == ("Návrat", "Sčítá")
     assert (case.settings.weight, case.limits.cpu_seconds) == (4, 3)
     assert verdicts(grade_code(folder, "def main(): return 'ž'")) == {"součet": "passed", "rozdíl": "passed"}
+
+
+@pytest.mark.parametrize("encoding", ["cp1250", "utf-16", "utf-16-le"])
+@pytest.mark.parametrize("name", ["assignment.toml", "checks.py", "test_it.py"])
+def test_a_file_in_another_encoding_is_named(make_assignment, name, encoding):
+    folder = write_tree(make_assignment(RETURNS_TRUE), {name: "\n\n# Úkol\n".encode(encoding)})
+    with pytest.raises(CannotGrade, match=f"{name} is not UTF-8 text. Save it as UTF-8."):
+        find_assignment(str(folder))
 
 
 def test_two_assignments_keep_their_helpers_apart(make_assignment, grade_code):

@@ -165,6 +165,13 @@ def test_an_impossible_blackjack_start_is_explained(result_of):
     assert "dealer's card from 1 to 10" in result.message
 
 
+def test_a_first_action_that_depends_on_the_start_is_caught(result_of):
+    code = changed("blackjack", "if steps else np.random.randint(2)", "if steps else int(state[0] < 17)")
+    result = result_of("blackjack", code, "exploring_starts")
+    assert result.verdict == "wrong"
+    assert result.message.startswith("With the player's sum at most 16, your first action was to hit")
+
+
 @pytest.mark.parametrize("unfinished", ["predict", "control"])
 def test_each_half_of_blackjack_earns_half(grade_code, unfinished):
     code = changed("blackjack", "def main(", f"{unfinished} = None\ndef main(")

@@ -70,6 +70,16 @@ def test_the_students_code_runs_in_another_process(with_tests, grade_code):
     assert grade_code(with_tests(tests, conftest=conftest), "import os\ndef main(): return os.getpid()").points == 10
 
 
+def test_the_grading_fixture_opens_the_api(with_tests, grade_code):
+    tests = """
+        from grader.api import Call, expect_value
+        def test_one(grading):
+            expect_value(grading, Call("main", grading.options["size"]), 6)
+    """
+    [result] = grade_code(with_tests(tests, "options.size = 3"), "def main(x): return x").test_results
+    assert (result.verdict, result.message) == ("wrong", "The result should be 6, but it is 3.\nCalled as main(3)")
+
+
 def test_a_test_that_does_not_run_earns_nothing(with_tests, grade_code):
     tests = """
         def test_runs(): pass

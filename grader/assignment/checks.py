@@ -5,8 +5,9 @@ import inspect
 import sys
 import traceback
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
+from importlib.util import decode_source
 from pathlib import Path
 from types import FrameType, ModuleType
 from typing import Any
@@ -61,8 +62,16 @@ def importing_from(folder: Path) -> Iterator[None]:
                 del sys.modules[name]
 
 
+def read_source(path: Path) -> str:
+    """The text of a Python file. Python's own message for a wrong encoding names neither the file nor the cure."""
+    with suppress(SyntaxError, UnicodeError):
+        if "\0" not in (text := decode_source(path.read_bytes())):
+            return text
+    raise CannotGrade(f"{path} is not UTF-8 text. Save it as UTF-8.")
+
+
 def load_checks(path: Path) -> dict[str, Check]:
-    source = path.read_bytes()
+    source = read_source(path)
     module = ModuleType(f"rlgrade_{path.stem}")
     module.__file__ = str(path)
     try:
@@ -78,7 +87,7 @@ def load_checks(path: Path) -> dict[str, Check]:
 
 def refuse_namesakes(path: Path, is_test: Callable[[ast.FunctionDef], bool]) -> None:
     """A test that was copied and not renamed would silently replace the first one."""
-    tree = ast.parse(path.read_bytes())
+    tree = ast.parse(read_source(path))
     for body in (tree.body, *(node.body for node in tree.body if isinstance(node, ast.ClassDef))):
         lines: dict[str, int] = {}
         for node in body:

@@ -15,7 +15,7 @@ from unittest import mock
 import numpy as np
 import pytest
 
-from grader.assignment.checks import Check, explain_bug, importing_from, refuse_namesakes, title_of
+from grader.assignment.checks import Check, explain_bug, importing_from, read_source, refuse_namesakes, title_of
 from grader.assignment.student_fixture import StudentFunctions
 from grader.errors import CannotGrade, Failure, Wrong
 from grader.text import suggestion
@@ -26,6 +26,7 @@ _MARKERS = ("points(weight): the test's weight", "hidden: students see only its 
 def load_pytest_file(path: Path) -> dict[str, Check]:
     if path.suffix != ".py":
         raise CannotGrade(f"{path}: pytest reads only files that end in .py, in lower case. Rename it.")
+    read_source(path)  # for its message about a wrong encoding
     plugin = _Plugin(None)
     _run_pytest(path, plugin, "--collect-only")
     if plugin.problem or not plugin.items:

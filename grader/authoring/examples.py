@@ -3,11 +3,11 @@
 import difflib
 import re
 from dataclasses import dataclass
-from importlib.util import decode_source
 from pathlib import Path
 from typing import Literal
 
 from grader.assignment.catalogue import files_in
+from grader.assignment.checks import read_source
 from grader.assignment.loading import Assignment, load_assignment
 from grader.errors import CannotGrade
 from grader.grading.pipeline import Order
@@ -93,8 +93,9 @@ def examples_of(assignment: Assignment) -> list[Example]:
 
 
 def _read(assignment: Assignment, name: str, path: Path, kind: Kind) -> Example:
+    text = read_source(path)
     try:
-        labels = _labels_in(path)
+        labels = _labels_in(text)
         if kind == "right" and (labels["fails"] or labels["diagnosis"]):
             raise CannotGrade("An accepted example fails nothing. Move it to wrong/, or take its labels out.")
         fails = tuple(plain_key(test.strip(".`'\"")) for test in _TEST_NAME.findall(labels["fails"]) if test != ".")
@@ -108,13 +109,9 @@ def _read(assignment: Assignment, name: str, path: Path, kind: Kind) -> Example:
     return Example(name, path, assignment, kind, fails, plain_key(labels["diagnosis"].rstrip(".")) or None)
 
 
-def _labels_in(path: Path) -> dict[str, str]:
+def _labels_in(text: str) -> dict[str, str]:
     """A label may be given on several lines. A misspelt one is refused, since it would leave its claim unchecked."""
     labels = dict.fromkeys(_LABELS, "")
-    try:
-        text = decode_source(path.read_bytes())
-    except (SyntaxError, UnicodeError) as error:
-        raise CannotGrade("It is not UTF-8 text. Save it as UTF-8.") from error
     for written, value in _COMMENT.findall(text):
         if (key := written.lower()) in labels:
             labels[key] = f"{labels[key]} {value}".strip()

@@ -2,8 +2,8 @@
 
 import functools
 from dataclasses import dataclass, replace
-from importlib.util import decode_source
 
+from grader.assignment.checks import read_source
 from grader.assignment.loading import Assignment
 from grader.authoring.examples import solution_of
 from grader.authoring.mutants import Mutant, mutants_of
@@ -28,9 +28,7 @@ def mutate(assignment: Assignment, jobs: int | None) -> Mutation:
         return replace(original, files=original.files | {solution.path.name: mutant.source.encode()})
 
     try:
-        mutants = mutants_of(
-            *(decode_source(assignment.file(name).read_bytes()) for name in ("solution.py", "template.py"))
-        )
+        mutants = mutants_of(*(read_source(assignment.file(name)) for name in ("solution.py", "template.py")))
     except (SyntaxError, ValueError) as error:
         raise CannotGrade(f"solution.py and template.py must both be valid Python: {error}") from error
     if not mutants:

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 import gymnasium
+import numpy as np
 
 from grader.environments import hosted
 from grader.errors import Diagnosis, Failure, Wrong
@@ -61,7 +62,7 @@ class Host:
             raise Wrong(f"env.reset refused your options: {error}") from error
         if self.live and not self.live.actions:
             self.episodes.pop()  # a reset that is only followed by another began no episode
-        self.live = RecordedEpisode(last_state=copy.copy(state), options=options)
+        self.live = RecordedEpisode(last_state=copy.deepcopy(state), options=options)
         self.episodes.append(self.live)
         return state, info
 
@@ -73,7 +74,7 @@ class Host:
         episode.states.append(episode.last_state)
         episode.actions.append(action)
         episode.rewards.append(float(reward))
-        episode.last_state = state.copy() if hasattr(state, "shape") and state.shape else state
+        episode.last_state = state if isinstance(state, int | np.generic) else copy.deepcopy(state)
         if episode.terminated or episode.truncated:
             self.live = None
         return outcome

@@ -14,7 +14,7 @@ from grader.judge.hosting import EpisodicRun
 from grader.judge.test import Test
 from grader.run.student import called_with
 from reference.arrays import Bools, Ints
-from reference.blackjack import DECISIONS, HIT, STICK, stick_from
+from reference.blackjack import DECISIONS, HIT, stick_from
 from reference.policies import Policy, epsilon_greedy
 
 _PARTS = ("the player's sum", "the dealer's card", "the usable ace")
@@ -68,14 +68,15 @@ def expect_exploring_starts(test: Test, run: EpisodicRun, model: LearnerModel) -
                 f"Episode {number + 1} started in state {run.episodes[number].states[0]}, with a sum below 12.",
                 None if any(episode.options for episode in run.episodes) else _DEALT,
             )
-        shares, greedy = _shares(starts), _greedy_starts(run, model)
+        states, greedy = _state_shares(starts), _greedy_starts(run, model)
+        shares = states + _action_shares(starts)
         # Taking the pairs in turn leans a little towards the greedy action, and is no fault.
         bets = [greedy, *shares] if greedy.observed > 0.9 * greedy.trials else shares
         if found := refuting(bets, test.spend() / 2):  # half for each of the two sets of bets
             if found is greedy:
                 raise Wrong(str(found), _GREEDY if found.observed == found.trials else None)
             # An action that is never first has other causes too, so only the states are looked at.
-            missing = [each for each in shares[:-2] if not each.observed]
+            missing = [each for each in states if not each.observed]
             raise Wrong(str(missing[0] if missing else found), _NEVER if missing else None)
 
 
@@ -83,14 +84,25 @@ def _one_in(options: int, event: str, happened: Bools) -> Tally:
     return tally(event, np.full(len(happened), 1 / options), happened)
 
 
-def _shares(starts: Ints) -> list[Tally]:
-    """How often each value of each part of the state was drawn, and last each action."""
+def _state_shares(starts: Ints) -> list[Tally]:
+    """How often each value of each part of the state was drawn."""
     tallies = []
     for part, name in enumerate(_PARTS):
         values = np.unique(DECISIONS[:, part])
         tallies += [_one_in(len(values), f"You started with {v} for {name}", starts[:, part] == v) for v in values]
-    actions = {"stick": STICK, "hit": HIT}
-    return tallies + [_one_in(2, f"Your first action was to {name}", starts[:, -1] == a) for name, a in actions.items()]
+    return tallies
+
+
+def _action_shares(starts: Ints) -> list[Tally]:
+    """How often the first action was to hit. One that depends on the state may still be a hit half of the time."""
+    hit, event = starts[:, -1] == HIT, "first action was to hit"
+    tallies = [_one_in(2, f"Your {event}", hit)]
+    for part, name in enumerate(_PARTS):
+        middle = int(DECISIONS[:, part].mean())
+        low = starts[:, part] <= middle
+        for side, among in ((f"at most {middle}", low), (f"above {middle}", ~low)):
+            tallies.append(_one_in(2, f"With {name} {side}, your {event}", hit[among]))
+    return tallies
 
 
 def _greedy_starts(run: EpisodicRun, model: LearnerModel) -> Tally:
