@@ -79,7 +79,8 @@ def _serve(control: socket.socket, scratch: Scratch, settings: ServerSettings) -
 
 def _set_limits(limits: Start, own_size: int) -> None:
     for kind, value in (
-        (resource.RLIMIT_CPU, math.ceil(limits.cpu_seconds) + 1),  # in case the watchdog is held up
+        # In case the watchdog is held up. The kernel samples this at its ticks, and overcounts on a busy machine.
+        (resource.RLIMIT_CPU, math.ceil(4 * limits.cpu_seconds) + 5),
         (resource.RLIMIT_AS, own_size + int(limits.memory_mb * 2**20)),
         (resource.RLIMIT_FSIZE, SCRATCH_MEGABYTES << 20),
         (resource.RLIMIT_NOFILE, MAX_OPEN_FILES),
