@@ -107,7 +107,7 @@ def test_evaluation_cannot_be_restarted_or_faked(grade_code):
 
 
 def test_without_pretraining_only_a_learner_passes(grade_code, make_assignment):
-    checks = example("q_learning/checks.py").replace("DiscreteMountainCar)", "lambda: DiscreteMountainCar(bins=10))")
+    checks = example("q_learning/checks.py").replace("DiscreteMountainCar,", "lambda: DiscreteMountainCar(bins=10),")
     controller = """
         import argparse
         parser = argparse.ArgumentParser()
