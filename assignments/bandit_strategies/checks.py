@@ -49,6 +49,7 @@ def audit_gradient(test: Test, baseline: int) -> None:
         (5000, 3, 0.003, {"spread": 0, "mean": -0.3, "lead": 0.8, "noise": 0.3}),  # a slow, steady climb
         (1500, 4, unusual(test, 0.15, 0.2), {"spread": 0, "noise": 0.5}),  # a random walk
         (400, 4, unusual(test, 0.06, 0.08), {"spread": 0, "noise": 0.05, "mean": 22}),  # all up to the baseline
+        (400, 4, unusual(test, 0.45, 0.55), {"spread": 0, "noise": 0.02, "mean": 0.9}),  # the same, on a fine scale
     ]
     runs = [
         play(test, "gradient", steps, arms, alpha=alpha, baseline=baseline, **problem)
@@ -76,6 +77,9 @@ def decaying(test: Test) -> None:
         play(test, "decaying", 400, 6, epsilon=0, epsilon_min=0, **steep_race),
         play(test, "decaying", 3000, 5, spread=0.1, noise=0.1, lead=3, **schedule),
         play(test, "decaying", 500, 6, epsilon=0.8, decay=0.96, epsilon_min=0, **CLOSE_RACE),
+        # Long stays at the start and at the floor, where a step says most about the rate.
+        play(test, "decaying", 1800, 10, epsilon=0.79, decay=0.99999, lead=3),
+        play(test, "decaying", 1800, 10, epsilon=1, decay=0.9, epsilon_min=0.78, lead=3),
     ]
     audit_bandit(test, runs, known.DECAY_MISTAKES)
 
@@ -86,6 +90,7 @@ def softmax(test: Test) -> None:
     runs = [
         play(test, "softmax", 2500, 5, temperature=unusual(test, 0.3, 0.35), spread=0.15, lead=0.6, noise=0.3),
         play(test, "softmax", 1200, 3, temperature=unusual(test, 2.2, 2.8), spread=0.5, lead=4, mean=-7),
+        play(test, "softmax", 1200, 8, temperature=unusual(test, 0.6, 0.8), spread=0.05, noise=0.1),  # all but equal
     ]
     audit_bandit(test, runs, known.SOFTMAX_MISTAKES)
 

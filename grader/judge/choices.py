@@ -133,6 +133,9 @@ class DrawnChoices(Choices):
             (name, self.policy.probabilities[np.arange(steps), target], self.actions == target)
             for name, target in targets.items()
         ]
+        above = self.values > self.values.mean(axis=1, keepdims=True)
+        name = f"an {self.noun} with an above-average {self.measure}"
+        bets.append((name, (self.policy.probabilities * above).sum(axis=1), above[np.arange(steps), self.actions]))
         spans = [span for parts in (1, 2, 4, 8) for span in pairwise(steps * i // parts for i in range(parts + 1))]
         first = self.first_step
         return [
