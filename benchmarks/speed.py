@@ -1,0 +1,157 @@
+"""Measures rlgrade's speed through its commands, with confinement on, as ratios within one run. Use an idle machine.
+
+python benchmarks/speed.py [PART...]
+"""
+
+import itertools
+import re
+import shutil
+import sys
+import tempfile
+from pathlib import Path
+
+from timing import cost, medians
+
+from grader.assignment.catalogue import BUNDLED, bundled_names
+from grader.packing.filling import write_files
+
+PEERS = Path(__file__).resolve().parent / "peers"
+SOLUTION = BUNDLED / "bandits/solution.py"
+
+
+def row(*cells):
+    print("|", " | ".join(map(str, cells)), "|", flush=True)
+
+
+def table(*headings):
+    print()
+    row(*headings)
+    row(*["---"] * len(headings))
+
+
+def make_class(folder, sources, size):
+    """Every file differs, so that no result serves twice."""
+    cycle = zip(range(size), itertools.cycle(sources), strict=False)
+    write_files(folder, {f"made_up_{n}/bandits.py": path.read_bytes() + b"\n# %d\n" % n for n, path in cycle})
+    return folder
+
+
+def grade(folder, *options, fresh=True, **keywords):
+    if fresh:
+        shutil.rmtree(f"{folder}-grades", ignore_errors=True)
+    return cost("rlgrade", "grade", folder, "--out", f"{folder}-grades", *options, **keywords)
+
+
+def pytest_peer():
+    arguments = "-q", "-p", "no:cacheprovider", "-c", "/dev/null", PEERS / "test_published.py"
+    return cost("pytest", *arguments, SUBMISSION=str(SOLUTION), PYTEST_DISABLE_PLUGIN_AUTOLOAD="1")
+
+
+def bandits(work):
+    same = make_class(work / "same", [SOLUTION], 300)
+    mixed = make_class(work / "mixed", sorted(BUNDLED.glob("bandits/[aw]*/*.py")), 300)
+    peer, check = medians(pytest_peer, lambda: cost("rlgrade", "check", SOLUTION, "-a", "bandits"), rounds=9)
+    one, two, varied = medians(lambda: grade(same, "-j1"), lambda: grade(same, "-j2"), lambda: grade(mixed), rounds=3)
+    table("bandits", "rlgrade", "Against", "Ratio")
+    for title, ours, theirs in [
+        ("CPU for a submission, 300 variants of the solution; pytest on the solution", two.cpu / 300, peer.cpu),
+        ("The same, 300 variants of all right and wrong examples", varied.cpu / 300, peer.cpu),
+        ("Wall time of a cold `rlgrade check`; pytest", check.wall, peer.wall),
+        ("Wall time of the class with two jobs; with one", two.wall, one.wall),
+    ]:
+        row(title, f"{ours:.3f} s", f"{theirs:.3f} s", f"{theirs / ours:.2f}")
+
+
+def control(work):
+    """Training runs differ in length, so each side's whole CPU time is divided by the steps that it trained."""
+    table("Three seeds, CPU for a training step", "rlgrade", "Gymnasium and np.digitize", "Ratio")
+    for name in ("monte_carlo", "q_learning"):
+        for title, file in [("solution", BUNDLED / name / "solution.py"), ("numpy", PEERS / f"numpy_{name}.py")]:
+            ours = [cost("rlgrade", "check", file, "-a", name, "--format=json", codes=(0, 1))]
+            theirs = [cost(sys.executable, PEERS / "gymnasium_stack.py", name, file, seed) for seed in range(3)]
+            fast, slow = (1e6 * sum(run.cpu for run in runs) / sum(map(_steps, runs)) for runs in (ours, theirs))
+            row(f"{name}, {title}", f"{fast:.1f} µs", f"{slow:.1f} µs", f"{slow / fast:.2f}")
+
+
+def _steps(run):
+    return sum(int(text.replace(",", "")) for text in re.findall(r"Trained for ([\d,]+) steps", run.printed))
+
+
+def confinement(work):
+    checks = b"from grader.api import check\n@check\ndef nothing(test): test.student.call('main')\n"
+    settings = b'title = "Nothing"\npoints = 1\ntests.nothing.repeat = 100\n'
+    write_files(work, {"empty/checks.py": checks, "empty/assignment.toml": settings, "empty.py": b"def main(): pass"})
+    folder = make_class(work / "idle", [work / "empty.py"], 5)
+    on, off = medians(
+        *(lambda extra=extra: grade(folder, "-a", work / "empty", *extra) for extra in ([], ["--unconfined"]))
+    )
+    table("CPU for an empty test", "Confined", "Unconfined", "Added")
+    row("500 tests", *(f"{seconds * 2:.1f} ms" for seconds in (on.cpu, off.cpu, on.cpu - off.cpu)))
+
+
+def scale(work):
+    table("Class, as a zip", "First run", "Peak memory, all processes", "Unchanged regrade", "Gradebook", "Similarity")
+    (work / "course.toml").write_text('time_zone = "UTC"\n[assignments.bandits]')
+    first_walls = []
+    for size in (300, 3000):
+        folder = make_class(work / str(size), sorted(BUNDLED.glob("bandits/[aw]*/*.py")), size)
+        archive = shutil.make_archive(str(folder), "zip", folder)
+        first = grade(archive, "-a", "bandits", watch_memory=True)
+        [again] = medians(lambda archive=archive: grade(archive, "-a", "bandits", fresh=False), rounds=3)
+        book = cost("rlgrade", "gradebook", "--out", f"{archive}-grades", cwd=work)
+        alike = grade(archive, "-a", "bandits", "--similarity", fresh=False)
+        regrade = f"{again.wall:.2f} s ({again.wall / first.wall:.1%})"
+        row(
+            size,
+            f"{first.wall:.1f} s",
+            f"{first.megabytes:.0f} MB",
+            regrade,
+            f"{book.wall:.2f} s",
+            f"{alike.wall:.1f} s",
+        )
+        first_walls.append(first.wall)
+    row("Ratio", f"{first_walls[1] / first_walls[0]:.1f}", *[""] * 4)
+
+
+def assignments(work):
+    table(
+        "Wall time for the solution",
+        "`handout`",
+        "`check`",
+        "`pytest`",
+        "`check --format html`",
+        "`grade`, hidden tests too",
+    )
+    for name in bundled_names():
+        folder = work / name
+        times = [cost("rlgrade", "handout", name, "--out", folder)]
+        write_files(folder, {f"{name}.py": (BUNDLED / name / "solution.py").read_bytes()})
+        commands = ["rlgrade", "check"], ["pytest", "-q"], ["rlgrade", "check", "--format=html"]
+        times += [cost(*command, cwd=folder) for command in commands]
+        times.append(grade(make_class(work / f"{name}-class", [folder / f"{name}.py"], 1), "-a", name))
+        row(name, *(f"{each.wall:.2f} s" for each in times))
+
+
+def commands(work):
+    table("Command", "Wall time")
+    for command in [
+        "--help",
+        "list",
+        "doctor",
+        "new mine",
+        "verify mine",
+        "export gradescope bandits",
+        "verify bandits",
+        "figures",
+    ]:
+        row(f"`{command}`", f"{cost('rlgrade', *command.split(), cwd=work).wall:.2f} s")
+
+
+PARTS = {part.__name__: part for part in (bandits, control, confinement, scale, assignments, commands)}
+
+if __name__ == "__main__":
+    if unknown := set(sys.argv[1:]) - set(PARTS):
+        sys.exit(f"There is no part {unknown.pop()}. Choose from: {', '.join(PARTS)}.")
+    for part in sys.argv[1:] or PARTS:
+        with tempfile.TemporaryDirectory() as scratch:
+            PARTS[part](Path(scratch))
