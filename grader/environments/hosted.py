@@ -4,6 +4,7 @@ from collections.abc import Callable
 from typing import Any
 
 import gymnasium
+import numpy as np
 from gymnasium.spaces import Discrete
 
 from grader.environments.actions import checked
@@ -33,7 +34,8 @@ class HostedEnv(gymnasium.Env[Any, Any]):
         reply = self._ask(checked(action, self._actions))
         if reply is None:
             raise RuntimeError("The episode is over, or has not begun. Call env.reset() before env.step().")
-        return reply
+        state, is_int64, reward, terminated, truncated, info = reply
+        return np.int64(state) if is_int64 else state, reward, terminated, truncated, info
 
     def render(self) -> None:
         """Nobody watches during grading."""

@@ -42,12 +42,13 @@ def tally(event: str, chances: Floats, happened: Bools) -> Tally:
 
 def refuting(tallies: Sequence[Tally], false_fail_rate: float) -> Tally | None:
     """The tally to show, if together they refute a correct solution. That happens to one at most at the given rate."""
-    tallies = [each for each in tallies if each.trials]
+    # Those without trials still count in the average, since which they are depends on the run.
+    bets, tallies = len(tallies) * len(_TILTS), [each for each in tallies if each.trials]
     if not tallies:
         return None
     trials, expected, observed = np.array([each[1:] for each in tallies]).T[:, :, None]
     products = _TILTS * observed - trials * np.log1p(expected / trials * np.expm1(_TILTS))
-    shares = np.logaddexp.reduce(products, axis=1) - math.log(products.size)
+    shares = np.logaddexp.reduce(products, axis=1) - math.log(bets)
     bar = -math.log(false_fail_rate)
     if np.logaddexp.reduce(shares) < bar:
         return None

@@ -70,14 +70,16 @@ class Host:
         episode = self.live
         if episode is None:
             return None
-        outcome = state, reward, episode.terminated, episode.truncated, _ = self.env.step(action)
+        state, reward, episode.terminated, episode.truncated, info = self.env.step(action)
         episode.states.append(episode.last_state)
         episode.actions.append(action)
         episode.rewards.append(float(reward))
-        episode.last_state = state if isinstance(state, int | np.generic) else copy.deepcopy(state)
+        is_int64 = type(state) is np.int64
+        episode.last_state = state if is_int64 or type(state) is int else copy.deepcopy(state)
         if episode.terminated or episode.truncated:
             self.live = None
-        return outcome
+        # Pickling a numpy integer would take a quarter of the step's time.
+        return int(state) if is_int64 else state, is_int64, reward, episode.terminated, episode.truncated, info
 
 
 class _Referee:
