@@ -15,14 +15,17 @@ demo: setup
 	$(BIN)/rlgrade grade submissions_example --out grades $$($(BIN)/rlgrade doctor >/dev/null || echo --unconfined)
 
 test: setup
-	$(BIN)/pytest -n 2
+	$(BIN)/pytest -n 2 --dist worksteal
 
 # Every assignment has a checks.py and a solution.py, so mypy takes one folder at a time.
 lint: setup
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
+	$(BIN)/lint-imports --no-cache
 	$(BIN)/mypy
 	for folder in assignments/*/ grader/authoring/scaffold/; do $(BIN)/mypy $${folder}checks.py $${folder}solution.py || exit 1; done
 
 bench: setup
 	$(BIN)/python benchmarks/speed.py
+	$(BIN)/python benchmarks/figure.py
+	$(BIN)/python benchmarks/accuracy.py

@@ -63,6 +63,10 @@ class TestResult(Struct, kw_only=True, rename="camel", frozen=True):
     memory_exceeded: bool = False
     exit_code: int | None = None  # set when the process ended by itself; negative for a signal
 
+    @property
+    def explanation(self) -> str:
+        return "\n".join([*self.message.splitlines(), *filter(None, [self.diagnosis])])
+
 
 class Report(Struct, kw_only=True, rename="camel", frozen=True):
     assignment: str

@@ -81,7 +81,7 @@ def test_a_cluster_gives_the_local_results_even_if_a_worker_is_killed(desk, clus
     ],
 )
 def test_which_addresses_may_carry_the_secret(address, private):
-    from grader.grading.cluster import is_private
+    from grader.classwork.cluster import is_private
 
     assert is_private(address) == private
 

@@ -145,6 +145,16 @@ def test_a_gradescope_team_gets_a_row_each_and_ids_stay_inside_the_folder(desk):
     assert sorted(os.listdir("grades/feedback")) == ["%2E.%2F..%2Fup", "2"]
 
 
+def test_names_at_the_edge_of_what_a_folder_can_be(desk):
+    files = {"Ada_1_assignsubmission_file_../a.py": FOUR, " .py": FOUR, "%" * 200 + "/a.py": FOUR}
+    assert desk.grade(files | {"Ben_2_assignsubmission_file": ""}) == {
+        "1": "4",
+        "2": "0",
+        "unnamed": "4",
+        "%" * 200: "4",
+    }
+
+
 def test_canvas_gets_a_file_to_import(desk):
     desk.grade(LAYOUTS["canvas"][0])
     assert Path("grades/canvas-quiz.csv").read_text().splitlines() == [

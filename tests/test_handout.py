@@ -18,9 +18,10 @@ from grader.assignment.layers import read_layers
 from grader.assignment.loading import find_assignment
 from grader.cli import run
 from grader.errors import CannotGrade
+from grader.own_code import code_files
 from grader.packing import handout
 from grader.packing.handout import handout_files
-from grader.packing.wheel import build_wheel, code_files
+from grader.packing.wheel import build_wheel
 
 EDITIONS = [f"{name}@{year}" for name in bundled_names() for year in read_layers(BUNDLED / name, None).editions]
 SECRET = "a-secret-that-students-must-not-get"

@@ -32,7 +32,7 @@ class Machines:
             require_confinement(self.sandbox)
             return run_jobs
         with needing_extra("dask", "--scheduler"):
-            from grader.grading import cluster
+            from grader.classwork import cluster
         if not (self.trust_network or cluster.is_private(self.scheduler)):
             raise CannotGrade(
                 f"The secret and the hidden tests would travel to {self.scheduler} unencrypted. Use a tls:// address "

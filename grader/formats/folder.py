@@ -1,5 +1,6 @@
 """The folder that `rlgrade grade` writes."""
 
+import hashlib
 import re
 from collections.abc import Iterable
 from contextlib import suppress
@@ -9,6 +10,7 @@ from msgspec.structs import replace
 
 from grader.errors import CannotGrade
 from grader.formats import json, render
+from grader.intake.files import MAX_NAME_BYTES
 from grader.report import Report
 from grader.semester.standings import Standing
 
@@ -30,7 +32,8 @@ def write_whole(path: Path, text: str) -> None:
 
 def folder_name(student_id: str) -> str:
     """An id from a sheet can be any text, and must stay one folder."""
-    return re.sub(r"^\.|[/\\%]", lambda found: f"%{ord(found[0]):02X}", student_id)
+    name = re.sub(r"^\.|[/\\%]", lambda found: f"%{ord(found[0]):02X}", student_id)
+    return name if len(name.encode()) <= MAX_NAME_BYTES else hashlib.sha256(name.encode()).hexdigest()
 
 
 def feedback_path(standing: Standing) -> str:

@@ -20,7 +20,7 @@ def annotations(report: Report, folder: Path) -> str:
                 file = Path(os.path.relpath(folder / result.file, workspace)).as_posix()
                 properties = {"file": file, "line": str(result.line), **properties}
             listed = ",".join(f"{key}={_property(value)}" for key, value in properties.items())
-            lines.append(f"::error {listed}::{_data(wording.explanation(result, gutter=''))}\n")
+            lines.append(f"::error {listed}::{_data(result.explanation)}\n")
     return "".join(lines[:_MAX_ERRORS]) + f"::notice title={_property(report.assignment)}::{wording.total(report)}\n"
 
 

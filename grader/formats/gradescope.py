@@ -22,7 +22,7 @@ def render(report: Report) -> str:
 
 
 def _test(result: TestResult) -> dict[str, Any]:
-    explanation = wording.explanation(result, gutter="")
+    explanation = result.explanation
     return {
         "name": f"{result.test_name}: {result.title}",
         "status": "passed" if result.verdict == "passed" else "failed",

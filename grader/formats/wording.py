@@ -35,9 +35,9 @@ def figures(result: TestResult) -> tuple[str, str, str]:
     return percent(result.score), time, memory
 
 
-def explanation(result: TestResult, gutter: str = GUTTER) -> str:
-    """The message and the diagnosis. Only a format whose lines cannot reach a CI log may go without the gutter."""
-    return "\n".join(gutter + line for line in [*result.message.splitlines(), *filter(None, [result.diagnosis])])
+def explanation(result: TestResult) -> str:
+    """For a format whose lines may reach a CI log."""
+    return "\n".join(GUTTER + line for line in result.explanation.splitlines())
 
 
 def findings(report: Report) -> list[Finding]:

@@ -5,7 +5,6 @@ from dataclasses import replace
 from msgspec import Struct
 
 from grader.errors import CannotGrade
-from grader.formats import wording
 from grader.grading.pipeline import Order, grade
 from grader.grading.rates import PassRate
 from grader.run.launcher import Sandbox
@@ -33,7 +32,7 @@ def measure_odds(order: Order, seeds: int, sandbox: Sandbox, jobs: int | None) -
         if withheld := [result.message for result in results if result.score is None]:
             raise CannotGrade(withheld[0])
         case = order.assignment.tests[results[0].test_name]
-        failures = [wording.explanation(result, gutter="") for result in results if result.verdict != "passed"]
+        failures = [result.explanation for result in results if result.verdict != "passed"]
         rate, graded = PassRate(seeds - len(failures), seeds), case.settings.repeat
         measured = [result.measurement.value for result in results if result.measurement]
         first = next(iter(failures), None)

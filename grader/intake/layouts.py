@@ -17,6 +17,7 @@ from grader.text import one_line
 Platform = Literal["folder", "recodex", "moodle", "canvas", "gradescope"]
 
 UUID = r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}"
+_NO_NAME = "unnamed"
 GRADESCOPE_METADATA = "submission_metadata.yml"
 _RECODEX = re.compile(rf"(?:(?P<name>.*)-)?(?P<id>{UUID})")
 _MOODLE = re.compile(r"(?P<name>.+?)(?:_(?P<id>\d+))?_assignsubmission_[a-z]+_?(?P<file>.*)")
@@ -113,10 +114,10 @@ def _survey_named(platform: Platform, entries: Sequence[Path]) -> tuple[Survey, 
     for student, members in owned.items():
         files: dict[str, Path] = {}
         for parts, path in members:
-            name = parts.get("file", "")
+            name = parts.get("file", "").strip(".") or ("" if path.is_dir() else _NO_NAME)
             files[f"{len(files)}/{name}" if name in files else name] = path
         late = any(parts.get("late") for parts, _ in members)
-        sender = Sender(tidy(student), tidy(members[0][0]["name"]), platform, late=late)
+        sender = Sender(tidy(student) or _NO_NAME, tidy(members[0][0]["name"]), platform, late=late)
         hand_ins.append(HandIn(sender, _with_first_names(files) if platform == "canvas" else files))
     return Survey(hand_ins), others
 
@@ -133,7 +134,7 @@ def _survey_plain(entries: Sequence[Path], prefixes: Sequence[str], taken: set[s
     names = {}
     for path in entries:
         if path.is_dir() or is_python(path.name) or is_archive(path.name):
-            names[path] = tidy(path.name if path.is_dir() else path.stem)
+            names[path] = tidy(path.name if path.is_dir() else path.stem) or _NO_NAME
         else:
             found.doubts.append(f"{tidy(path.name)}: not graded, since it is no folder, .py file or .zip.")
     for prefix in prefixes:

@@ -7,9 +7,10 @@ import msgspec
 
 from grader.assignment.loading import Assignment
 from grader.formats import json
+from grader.own_code import code_files
 from grader.packing.filling import filled
 from grader.packing.freezing import freeze
-from grader.packing.wheel import build_wheel, code_files, requirements, zipped
+from grader.packing.wheel import build_wheel, requirements, zipped
 from grader.platforms.bundle import BUNDLE_FILE, Bundle
 from grader.scoring import calculators
 

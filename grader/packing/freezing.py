@@ -15,8 +15,8 @@ from grader.assignment.loading import Assignment, TestCase
 from grader.assignment.spec import Spec
 from grader.errors import CannotGrade
 from grader.intake.files import is_litter, is_python, neighbours_used
+from grader.own_code import code_files
 from grader.packing.pruning import names_used, prune
-from grader.packing.wheel import code_files
 from grader.scoring import calculators
 
 _NEVER_FOR_STUDENTS = ("solution.py", "accepted", "wrong")

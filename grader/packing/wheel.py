@@ -1,41 +1,15 @@
 """Packs the running grader as a wheel, less every assignment. We are on no package index, so it travels along."""
 
 import base64
-import functools
 import hashlib
 import io
 import zipfile
 from collections.abc import Collection, Mapping
 from importlib import metadata
-from pathlib import Path
 
-import grader
-import reference
+from grader.own_code import code_digest, code_files
 
 _WHEEL = b"Wheel-Version: 1.0\nGenerator: rlgrade\nRoot-Is-Purelib: true\nTag: py3-none-any\n"
-
-
-def code_files() -> dict[str, bytes]:
-    """By allow-list: the modules of our packages and their templates. An assignment's folder is no package."""
-    paths, folders = [], [Path(str(module.__file__)).parent for module in (grader, reference)]
-    root = folders[0].parent
-    while folders:
-        folder = folders.pop()
-        paths += [*folder.glob("*.py"), *folder.glob("py.typed"), *folder.glob("templates/*.*")]
-        folders += [path.parent for path in folder.glob("*/__init__.py")]
-    return {path.relative_to(root).as_posix(): path.read_bytes() for path in sorted(paths)}
-
-
-def digest(files: Mapping[str, bytes]) -> str:
-    hashed = hashlib.sha256()
-    for name, content in sorted(files.items()):
-        hashed.update(hashlib.sha256(name.encode(errors="surrogateescape")).digest() + hashlib.sha256(content).digest())
-    return hashed.hexdigest()
-
-
-@functools.cache
-def code_digest() -> str:
-    return digest(code_files())
 
 
 def requirements() -> list[str]:
@@ -45,7 +19,7 @@ def requirements() -> list[str]:
 def build_wheel() -> tuple[str, bytes]:
     """Its file name and content. The version ends in a hash of the code, so that pip replaces any other copy."""
     installed, files = metadata.distribution("rlgrade"), code_files()
-    version = f"{installed.version.partition('+')[0]}+h{digest(files)[:10]}"
+    version = f"{installed.version.partition('+')[0]}+h{code_digest()[:10]}"
     headers = ["Metadata-Version: 2.1", "Name: rlgrade", f"Version: {version}"]
     headers += [f"Requires-Python: {installed.metadata['Requires-Python']}"]
     headers += [f"Requires-Dist: {line}" for line in requirements()]

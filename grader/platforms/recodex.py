@@ -12,7 +12,6 @@ from pathlib import Path
 import numpy as np
 
 from grader.errors import CannotGrade
-from grader.formats import wording
 from grader.grading.pipeline import Order, grade
 from grader.intake.submission import read_files
 from grader.platforms.bundle import open_bundle
@@ -42,7 +41,7 @@ def judge(source: Path, test: str, files: list[Path]) -> int:
         return 2
     result = results[-1]
     assert result.score is not None
-    _answer(result.score, f"{result.verdict}\n{wording.explanation(result, gutter='')}")
+    _answer(result.score, f"{result.verdict}\n{result.explanation}")
     return 0
 
 

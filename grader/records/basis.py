@@ -12,7 +12,7 @@ from grader.assignment.catalogue import SPEC_FILE
 from grader.assignment.loading import Assignment
 from grader.assignment.spec import Scoring
 from grader.intake.files import is_archive, is_litter, is_python, neighbours_used
-from grader.packing.wheel import code_digest, digest
+from grader.own_code import code_digest, digest
 from grader.records.attempts import Basis
 
 _CHANGES = {

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import NoReturn
 
 from grader import wire
-from grader.worker import seeding
+from grader.environments import seeding
 from grader.worker.program import Program, Unusable
 
 _MAX_FRAMES = 8

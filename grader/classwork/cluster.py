@@ -23,9 +23,9 @@ from grader.assignment.loading import Assignment, find_assignment
 from grader.errors import CannotGrade
 from grader.grading.job import Job, Outcome, grader_errors, run_job
 from grader.intake.submission import Submission
+from grader.own_code import code_digest
 from grader.packing.filling import write_files
 from grader.packing.freezing import freeze
-from grader.packing.wheel import code_digest
 from grader.run.launcher import Launcher, Sandbox
 from grader.run.probe import require_confinement
 
