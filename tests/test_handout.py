@@ -10,8 +10,8 @@ from xml.etree import ElementTree
 
 import pytest
 import yaml
-from environments import packages_of, run_in
 from support import RETURNS_TRUE, example, rlgrade, verdicts, write_tree
+from venvs import packages_of, run_in
 
 from grader.assignment.catalogue import BUNDLED, bundled_names
 from grader.assignment.layers import read_layers

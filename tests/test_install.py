@@ -6,8 +6,8 @@ import subprocess
 import sys
 
 import pytest
-from environments import environment_with_dependencies, run_in
 from support import ROOT, example, write_tree
+from venvs import environment_with_dependencies, run_in
 
 from grader.packing.wheel import build_wheel
 

@@ -12,8 +12,8 @@ import zipfile
 from pathlib import Path
 
 import pytest
-from environments import environment_with_dependencies, packages_of, run_in
 from support import RETURNS_TRUE, example, write_tree
+from venvs import environment_with_dependencies, packages_of, run_in
 
 from grader.assignment.loading import find_assignment
 from grader.cli import run

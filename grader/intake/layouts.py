@@ -144,7 +144,7 @@ def _survey_plain(entries: Sequence[Path], prefixes: Sequence[str], taken: set[s
     uses = Counter([*names.values(), *taken])
     for path, name in names.items():
         if uses[name] > 1:
-            name = tidy(path.name)
+            name = tidy(path.name) or _NO_NAME
             found.doubts.append(f"{name}: one of several submissions under one name. Each has its own result.")
         found.hand_ins.append(HandIn(Sender(name), {"" if path.is_dir() else path.name: path}))
     return found
