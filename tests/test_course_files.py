@@ -33,8 +33,9 @@ def saved(array):
         {"a.py": PLAIN + "import torch\ntorch.manual_seed(1)\nbreakpoint()"},
         {"a.py": PLAIN.replace("np.random.randint", "env._generator.randint")},
         {"a.py": PLAIN + "import reference\nassert reference.mine", "reference.py": "mine = True"},
+        {"a.py": PLAIN + "from npfl139.evaluation_env import EvaluationEnv"},
     ],
-    ids=range(11),
+    ids=range(12),
 )
 def test_bandit_habits(grade_code, files):
     report = grade_code("bandits", files, ["averaging", "initial_values"])
@@ -75,6 +76,55 @@ def test_old_gym_wrappers_pass_everything_on(grade_code):
             assert own.step(0)[1:3] == Doubled(env).step(0)[1:3] == (2, False) and Doubled(env).episode == 0
     """
     assert "returned after 0 of the 100" in grade_code("monte_carlo@2020", code, ["seed_1"]).test_results[0].message
+
+
+@pytest.mark.parametrize(
+    ("edition", "habit"),
+    [
+        ("", "import gymnasium; assert gymnasium.Wrapper(env).episode == 0"),
+        ("", "import gym; env = gym.Wrapper(env); env.reset(logging=False)"),
+        ("", "assert env.unwrapped.observation_space.high[1] == env.env.env.max_speed > env._render_each"),
+        ("", "env.reset(); env.unwrapped.state = [env.goal_position, 0.05]; assert env.step(2)[2]"),
+        ("@2021", "import wrappers; type('Mine', (wrappers.EvaluationEnv, ), {}); assert len(env.state) == 2"),
+        (
+            "@2021",
+            "import gym; e = gym.make('MountainCar-v0'); e._max_episode_steps = 1; e.reset(); assert e.step(0)[2]",
+        ),
+        (
+            "@2021",
+            "import gym; e = gym.make('MountainCar-v0').env; e.reset(); "
+            "assert not any(e.step(1)[2] for _ in range(201))",
+        ),
+    ],
+)
+def test_files_look_through_and_beneath_wrappers(grade_code, edition, habit):
+    code = f"import argparse\nparser = argparse.ArgumentParser()\ndef main(env, args):\n    {habit}"
+    [result] = grade_code(f"q_learning{edition}", code, ["seed_1"]).test_results
+    assert "returned after 0 of the 100" in result.message
+
+
+@pytest.mark.parametrize(
+    ("name", "test", "old", "new"),
+    [
+        ("importance_sampling", "weights", "    return values", "    env.P, env.nrow\n    return values.reshape(4, 4)"),
+        (
+            "policy_iteration",
+            "evaluation",
+            "return values, policy",
+            "return [dict(enumerate(x)) for x in (values, policy)]",
+        ),
+    ],
+)
+def test_results_count_in_any_form_that_the_course_can_print(grade_code, name, test, old, new):
+    solution = example(f"{name}/solution.py")
+    assert old in solution
+    [result] = grade_code(name, solution.replace(old, new), [test]).test_results
+    assert result.verdict == "passed", result.message
+
+
+def test_an_import_from_an_old_numpy_is_named(grade_code):
+    [result] = grade_code("bandits", PLAIN + "from numpy.lib.function_base import average", ["averaging"]).test_results
+    assert result.diagnosis_name == "removed_numpy_alias"
 
 
 def test_a_file_of_another_edition_is_told_so(grade_code):

@@ -131,3 +131,9 @@ def test_further_mistakes_are_named(result_of, test, changes, name):
 def test_a_malformed_log_is_no_grader_error(result_of, log, verdict):
     forge = f"import grader.environments.gridworld as g; g.sample = lambda *_: [([0] * 11, [0] * 11), {log}]\n"
     assert result_of(STARTS, "estimates", {"def main(": forge + "def main("}).verdict == verdict
+
+
+@pytest.mark.parametrize("test", ["policy", "other_policy"])
+def test_acting_on_fresh_estimates_is_not_taken_for_a_fault_in_ties(result_of, test):
+    result = result_of(SOFT, test, {"int(policy[state])": "int(argmax_with_tolerance(estimates[state]))"})
+    assert result.diagnosis_name == "improves_mid_round"

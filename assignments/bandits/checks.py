@@ -28,7 +28,7 @@ def play(
     learner = EpsilonGreedy(arms=arms, step_size=alpha, epsilon=epsilon, initial=initial)
     bandit = Bandit(arms=arms, steps=steps, seed=test.seed(64), **problem)
     return play_bandit(
-        test, learner, bandit, {"alpha": alpha, "epsilon": epsilon, "initial": initial}, previous, warm_up
+        test, learner, bandit, {"alpha": alpha, "epsilon": epsilon, "initial": float(initial)}, previous, warm_up
     )
 
 
@@ -91,7 +91,7 @@ def exploration(test: Test) -> None:
 
     def play_with_alpha(alpha: float) -> list[BanditRun]:
         # A step says most about the rate near ε = 0.8, and about the best arm's share when there are few arms.
-        many = play(test, 2700, epsilon=unusual(test, 0.78, 0.82), alpha=alpha, **CLEAR_LEAD)
+        many = play(test, 2700, arms=11, epsilon=unusual(test, 0.78, 0.82), alpha=alpha, **CLEAR_LEAD)
         few = play(test, 1100, arms=3, epsilon=unusual(test, 0.56, 0.64), alpha=alpha, **CLEAR_LEAD)
         return [many, few]
 

@@ -12,6 +12,8 @@ def play(test: Test) -> list[Run]:
         Settings(draw_gamma(test, 0.6, 0.85), length=int(test.rng.integers(3, 6)), rounds=14),
         Settings(draw_gamma(test, 0.3, 0.55), length=2, rounds=20),
         Settings(1, length=int(test.rng.integers(11, 16)), rounds=6),
+        # The policy may have settled in the others. Here its last improvement shows.
+        Settings(draw_gamma(test, 0.6, 0.85), length=4, rounds=1),
     )
 
 

@@ -73,7 +73,7 @@ def discounted_return(test: Test) -> None:
     agrees_with(test, "discounted_return", arguments, basics.discounted_return, basics.RETURN_MISTAKES, examples=30)
     expect_value(test, Call("discounted_return", [], 0.5), 0.0)
     expect_value(test, Call("discounted_return", [3.0, 5.0], 0.0), 3.0)
-    expect_value(test, Call("discounted_return", [1.0, 0.0, -4.0, 8.0], 0.5), 1.0)
+    expect_value(test, Call("discounted_return", [1.0, 0.0, -4.0, 6.0], 0.5), 0.75)
     expect_value(test, Call("discounted_return", [-1.0] * 200, 1.0), -200.0)
 
 

@@ -7,6 +7,8 @@ import gymnasium
 from gymnasium.spaces import Discrete
 
 from grader.course.old_gym import four_values
+from grader.environments.discretised import DiscretisedEnv
+from grader.environments.forwarding import forward_attributes
 from grader.environments.hosted import HostedEnv
 
 Env = gymnasium.Env[Any, Any]
@@ -22,6 +24,7 @@ class EvaluationEnv(gymnasium.Wrapper[Any, Any, Any, Any]):
     ) -> None:
         super().__init__(env)
         self.seed(seed)
+        self._render_each = render_each
         self._evaluate_for = evaluate_for
         self._report_each = report_each
         self._episode_returns: list[float] = []
@@ -38,8 +41,13 @@ class EvaluationEnv(gymnasium.Wrapper[Any, Any, Any, Any]):
     def episode(self) -> int:
         return len(self._episode_returns)
 
+    @property
+    def unwrapped(self) -> Env:
+        inner = self.env.unwrapped
+        return inner.env if isinstance(inner, DiscretisedEnv) else inner
+
     def seed(self, seed: int | None = None) -> None:
-        gymnasium.Env.reset(self.unwrapped, seed=seed)
+        gymnasium.Env.reset(self.env.unwrapped, seed=seed)
         self.action_space.seed(seed)
         self.observation_space.seed(seed)
 
@@ -116,6 +124,7 @@ def train_and_evaluate(
     `source` makes an environment to train on here, at full speed. If it is the numbers of states and actions instead,
     the judge hosts the training too.
     """
+    forward_attributes()
     training: Any = source() if callable(source) else HostedEnv(program.ask, Discrete(source[0]), source[1])
     env = (OldEvaluationEnv if old_gym else EvaluationEnv)(training, seed, evaluate_for=episodes, report_each=0)
 

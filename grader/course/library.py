@@ -11,6 +11,7 @@ from grader.course.evaluation import Env, EvaluationEnv, OldEvaluationEnv
 from grader.environments import mountain_car
 from grader.environments.cartpole import cartpole_cuts
 from grader.environments.discretised import Cuts, Discretise
+from grader.environments.forwarding import forward_attributes
 
 for _name in ("MountainCar1000-v0", "npfl139/MountainCar1000-v0"):
     gymnasium.register(_name, gymnasium.spec("MountainCar-v0").entry_point, max_episode_steps=mountain_car.MAX_STEPS)
@@ -22,16 +23,19 @@ def startup(seed: int | None = None, *args: Any, **kwargs: Any) -> None:
         np.random.seed(seed)
 
 
+class _OldDiscretise(old_gym.OldApi):
+    def __init__(self, env: Env, separators: Cuts) -> None:
+        super().__init__(Discretise(old_gym.current_api(env), separators))
+
+
+class _OldEvaluation(OldEvaluationEnv):
+    def __init__(self, env: Env, *args: Any, **kwargs: Any) -> None:
+        super().__init__(old_gym.current_api(env), *args, **kwargs)
+
+
 def course_names(old: bool, angle_range: float) -> dict[str, Any]:
-    def discretise(env: Env, separators: Cuts) -> Env:
-        if old:
-            return old_gym.OldApi(Discretise(old_gym.current_api(env), separators))
-        return Discretise(env, separators)
-
-    def old_evaluation(env: Env, *args: Any, **kwargs: Any) -> Env:
-        return OldEvaluationEnv(old_gym.current_api(env), *args, **kwargs)
-
-    evaluation = old_evaluation if old else EvaluationEnv
+    forward_attributes()
+    discretise, evaluation = (_OldDiscretise, _OldEvaluation) if old else (Discretise, EvaluationEnv)
     return {
         "EvaluationEnv": evaluation,
         "EvaluationWrapper": evaluation,
@@ -45,8 +49,12 @@ def course_names(old: bool, angle_range: float) -> dict[str, Any]:
 
 
 def gym_names(old: bool) -> dict[str, Any]:
-    names = {name: getattr(gymnasium, name) for name in gymnasium.__all__} | {"__version__": gymnasium.__version__}
-    if old:
-        wrappers = dict.fromkeys(["Wrapper", "ObservationWrapper", "ActionWrapper", "RewardWrapper"], old_gym.Wrapper)
-        names |= wrappers | {"make": old_gym.make}
-    return names
+    forward_attributes()
+    return {name: getattr(gymnasium, name) for name in gymnasium.__all__} | {
+        "__version__": gymnasium.__version__,
+        "make": old_gym.make if old else gymnasium.make,
+        "Wrapper": old_gym.Wrapper,
+        "ActionWrapper": old_gym.ActionWrapper,
+        "RewardWrapper": old_gym.RewardWrapper,
+        "ObservationWrapper": old_gym.OldObservationWrapper if old else old_gym.ObservationWrapper,
+    }

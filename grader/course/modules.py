@@ -12,6 +12,8 @@ from typing import Any
 
 from grader.course.settings import CourseSettings
 
+_PACKAGES = "gym", "npfl139"
+
 
 def offer_course_modules(folder: Path, settings: CourseSettings) -> None:
     sys.meta_path.insert(0, _CourseModules(folder, settings))
@@ -25,8 +27,8 @@ class _CourseModules:
     def find_spec(self, name: str, path: Sequence[str] | None, target: ModuleType | None = None) -> ModuleSpec | None:
         # The real torch is used where it is installed.
         stands_in = name == "torch" and PathFinder.find_spec(name) is None
-        if stands_in or name in ("wrappers", "npfl139") or name.partition(".")[0] == "gym":
-            return ModuleSpec(name, self, is_package=name == "gym")  # type: ignore[arg-type]
+        if stands_in or name == "wrappers" or name.partition(".")[0] in _PACKAGES:
+            return ModuleSpec(name, self, is_package=name in _PACKAGES)  # type: ignore[arg-type]
         return None
 
     def create_module(self, spec: ModuleSpec) -> None:

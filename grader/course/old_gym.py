@@ -1,4 +1,4 @@
-"""The `gym` of 2020 and 2021, on top of Gymnasium: `seed` is a method, `reset` gives a state, `step` four values."""
+"""The `gym` package, on top of Gymnasium. Up to 2021, `seed` is a method, `reset` gives a state, `step` four values."""
 
 from typing import Any
 
@@ -6,29 +6,36 @@ import gymnasium
 
 
 class Wrapper(gymnasium.Wrapper[Any, Any, Any, Any]):
-    """Old wrappers passed on unknown attributes, and every argument of `reset`."""
-
-    def __getattr__(self, name: str) -> Any:
-        if name.startswith("_") or name == "env":
-            raise AttributeError(name)
-        # Gymnasium's own wrappers, further in, pass nothing on.
-        return getattr(self.env if hasattr(self.env, name) else self.unwrapped, name)
+    """Unlike Gymnasium's, it passes on every argument of `reset`, and however many values `step` gives."""
 
     def reset(self, *args: Any, **kwargs: Any) -> Any:
-        return self.observation(self.env.reset(*args, **kwargs))
+        return self.env.reset(*args, **kwargs)
+
+
+class ActionWrapper(Wrapper):
+    def step(self, action: Any) -> Any:
+        return self.env.step(self.action(action))  # type: ignore[attr-defined]
+
+
+class RewardWrapper(Wrapper):
+    def step(self, action: Any) -> Any:
+        state, reward, *rest = self.env.step(action)
+        return state, self.reward(reward), *rest  # type: ignore[attr-defined]
+
+
+class ObservationWrapper(Wrapper):
+    def reset(self, *args: Any, **kwargs: Any) -> Any:
+        state, info = super().reset(*args, **kwargs)
+        return self.observation(state), info  # type: ignore[attr-defined]
 
     def step(self, action: Any) -> Any:
-        outcome: Any = self.env.step(self.action(action))
-        return self.observation(outcome[0]), self.reward(outcome[1]), *outcome[2:]
+        state, *rest = self.env.step(action)
+        return self.observation(state), *rest  # type: ignore[attr-defined]
 
-    def observation(self, observation: Any) -> Any:
-        return observation
 
-    def action(self, action: Any) -> Any:
-        return action
-
-    def reward(self, reward: Any) -> Any:
-        return reward
+class OldObservationWrapper(ObservationWrapper):
+    def reset(self, *args: Any, **kwargs: Any) -> Any:
+        return self.observation(self.env.reset(*args, **kwargs))  # type: ignore[attr-defined]
 
 
 def four_values(state: Any, reward: Any, terminated: bool, truncated: bool, info: dict[str, Any]) -> Any:
@@ -52,6 +59,24 @@ class OldApi(Wrapper):
         """Nobody watches during grading."""
 
 
+class OldTimeLimit(Wrapper):
+    """The outermost layer of what `make` gave, so `.env` is the same environment without the limit."""
+
+    def __init__(self, env: gymnasium.Env[Any, Any], max_episode_steps: int) -> None:
+        super().__init__(env)
+        self._max_episode_steps, self._elapsed_steps = max_episode_steps, 0
+
+    def reset(self, *args: Any, **kwargs: Any) -> Any:
+        self._elapsed_steps = 0
+        return super().reset(*args, **kwargs)
+
+    def step(self, action: Any) -> Any:
+        outcome: Any = self.env.step(action)
+        state, reward, done, info = outcome
+        self._elapsed_steps += 1
+        return four_values(state, reward, done, self._elapsed_steps >= self._max_episode_steps, info)
+
+
 class _CurrentApi(gymnasium.Wrapper[Any, Any, Any, Any]):
     def reset(self, **kwargs: Any) -> Any:
         return self.env.reset(), {}
@@ -68,8 +93,11 @@ def current_api(env: gymnasium.Env[Any, Any]) -> gymnasium.Env[Any, Any]:
     return env.env if isinstance(env, OldApi) else _CurrentApi(env)
 
 
-def make(name: str, **options: Any) -> OldApi:
+def make(name: str, **options: Any) -> Wrapper:
     env: Any = gymnasium.make(name.replace("FrozenLake-v0", "FrozenLake-v1"), **options)
-    if hasattr(env.unwrapped, "P"):  # environments given by a table used to state its size
-        env.unwrapped.nS, env.unwrapped.nA = int(env.observation_space.n), int(env.action_space.n)
-    return OldApi(env)
+    inner = env.unwrapped
+    inner.spec = env.spec
+    if hasattr(inner, "P"):  # environments given by a table used to state its size
+        inner.nS, inner.nA = int(env.observation_space.n), int(env.action_space.n)
+    limit = env.spec.max_episode_steps
+    return OldTimeLimit(OldApi(inner), limit) if limit else OldApi(inner)

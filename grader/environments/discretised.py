@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from functools import cached_property
 from typing import Any
 
 import gymnasium
@@ -42,6 +43,36 @@ class DiscretisedEnv(gymnasium.Env[np.int64, Any]):
         self._edges = [[unrounded_edge(float(cut)) for cut in each] for each in cuts]
         self._numbers = list(np.arange(states, dtype=np.int64))  # the course's states are numpy integers
         self._max_steps = self._steps_left = max_steps
+
+    @cached_property
+    def env(self) -> "Unbinned":
+        """In the course, the binning is a wrapper, and students look beneath it."""
+        return Unbinned(self)
+
+
+class Unbinned(gymnasium.Env[Any, Any]):
+    """A `DiscretisedEnv` as Gymnasium's own class shows it: the same running state, and the task's constants."""
+
+    def __init__(self, binned: Any) -> None:
+        original = gymnasium.make(binned.spec.id.replace("MountainCar1000", "MountainCar")).unwrapped
+        vars(self).update(vars(original))
+        self.spec, self._max_episode_steps, self._binned = binned.spec, binned._max_steps, binned
+
+    def reset(self, **kwargs: Any) -> Any:
+        self._binned.reset(**kwargs)
+        return self.state.astype(np.float32), {}
+
+    def step(self, action: Any) -> Any:
+        outcome = self._binned.step(action)
+        return self.state.astype(np.float32), *outcome[1:]
+
+    @property
+    def state(self) -> NDArray[np.float64]:
+        return np.array(self._binned.state)
+
+    @state.setter
+    def state(self, state: Any) -> None:
+        self._binned.state = tuple(map(float, state))
 
 
 class Discretise(gymnasium.ObservationWrapper[np.int64, Any, Any]):

@@ -14,6 +14,7 @@ from gymnasium.envs.toy_text.frozen_lake import FrozenLakeEnv
 from msgspec import Struct
 
 from grader.environments.actions import checked
+from grader.environments.forwarding import forward_attributes
 
 LUCK = 0.85  # the share of slips that go the best way; the others are left to chance
 
@@ -68,5 +69,6 @@ def record_main(program: Any, flags: Mapping[str, Any], seed: int) -> Record:
 
     for name, replacement in {"reset": reset, "step": step, "recording": None}.items():
         setattr(FrozenLakeEnv, name, replacement)
+    forward_attributes()
     record.returned = program.main(flags)
     return record

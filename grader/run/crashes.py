@@ -22,6 +22,11 @@ _CAUSES = [
     (r"OutputLimitExceeded", "too_much_output", "The code prints without end, or far too much."),
     (r"ModuleNotFoundError: import of reference", "imports_reference", "The grader's reference cannot be imported."),
     (
+        r"ModuleNotFoundError: No module named 'numpy\.|ImportError: cannot import name '\w+' from 'numpy",
+        "removed_numpy_alias",
+        "numpy no longer has this. Editors add such imports by themselves: delete it, or use the name from `np`.",
+    ),
+    (
         r"ModuleNotFoundError",
         "missing_module",
         "A module is missing. If it is yours, hand it in. numpy, scipy, gymnasium, matplotlib and tqdm are here.",

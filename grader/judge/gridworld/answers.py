@@ -40,8 +40,8 @@ def read_answer(returned: Any) -> Answer:
     parts = returned.tolist() if isinstance(returned, np.ndarray) else returned
     if not isinstance(parts, list) or len(parts) != 2:
         raise Wrong(f"`main` should return the values and the policy, but it returned {show(returned)}.")
-    values = numbers(parts[0], (STATES,), "The first result of `main`, the values,")
-    policy = numbers(parts[1], (STATES,), "The second result of `main`, the policy,")
+    values = numbers(_by_state(parts[0]), (STATES,), "The first result of `main`, the values,")
+    policy = numbers(_by_state(parts[1]), (STATES,), "The second result of `main`, the policy,")
     if not (possible := np.abs(values) < 1e100).all():
         raise Wrong(f"`main` returned the value {values[possible.argmin()]} for state {possible.argmin()}.")
     if not (valid := np.isin(policy, range(ACTIONS))).all():
@@ -50,6 +50,12 @@ def read_answer(returned: Any) -> Answer:
             f"but an action is a whole number from 0 to {ACTIONS - 1}."
         )
     return Answer(values, policy.astype(np.int64))
+
+
+def _by_state(table: Any) -> Any:
+    """The course only ever looks up `table[state]`, so a dictionary serves as well as a list."""
+    is_complete = isinstance(table, dict) and table.keys() == set(range(STATES))
+    return [table[state] for state in range(STATES)] if is_complete else table
 
 
 def greedy_choices(values: Floats, error: Floats, any_tie: bool) -> Bools:

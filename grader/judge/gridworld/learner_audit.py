@@ -6,6 +6,7 @@ from typing import NoReturn
 from grader.errors import Wrong
 from grader.judge.diagnosis import FIT_LEVEL, Mistake, diagnose
 from grader.judge.gridworld import learner_mistakes as known
+from grader.judge.gridworld.answers import LATER_TIES
 from grader.judge.gridworld.learner import Learner, Replay
 from grader.judge.gridworld.rollouts import Run
 from grader.judge.test import Test
@@ -41,8 +42,12 @@ def _fail(runs: Sequence[Run], failed: Run, message: str) -> NoReturn:
     mistakes = _estimate_mistakes(failed) + known.POLICY_MISTAKES
     if failed.settings.epsilon is not None:
         mistakes += known.EXPLORATION_MISTAKES
+    fits = [Mistake(each.name, each.text, _fit(runs, each.model, FIT_LEVEL)) for each in mistakes]
+    fits = [each for each in fits if each.model is not None]
+    # Allowing any tie also covers for other mistakes, which explain the very actions that were taken.
+    specific = [each for each in fits if each.name != LATER_TIES[0]]
     with called_with(failed.flags):
-        raise Wrong(message, diagnose(mistakes, lambda model: _fit(runs, model, FIT_LEVEL)))
+        raise Wrong(message, diagnose(specific or fits, lambda likelihood: likelihood))
 
 
 def _fit(runs: Sequence[Run], learner: Learner, false_fail_rate: float) -> float | None:

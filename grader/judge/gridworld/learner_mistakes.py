@@ -83,6 +83,10 @@ def _improved_mid_round(run: Run, policies: Bools) -> Bools:
     return np.where(done == 0, followed(run, policies), (done < 1) | at_each_step(run, policies))
 
 
+def _improved_a_round_late(run: Run, values: Floats, error: Floats) -> Bools:
+    return np.concatenate([FIRST_POLICY[None], improved(run, values, error)[:-1]])
+
+
 def _exploring(rates: Callable[[float], tuple[float, float]]) -> Learner:
     """`rates` turns the test's ε into that of a rollout's first step and that of its later ones."""
 
@@ -157,6 +161,11 @@ POLICY_MISTAKES = [
         "improves_mid_round",
         "Your policy changes in the middle of a round. Improve it only after all of the round's rollouts.",
         Learner(follow=_improved_mid_round),
+    ),
+    Mistake(
+        "improves_first",
+        "The policy that you return ignores the last round. In each round, make the rollouts first and then improve.",
+        Learner(improve=_improved_a_round_late, follow=at_each_step),
     ),
     Mistake(
         "improves_only_at_the_end",

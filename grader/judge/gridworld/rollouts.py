@@ -8,7 +8,7 @@ import numpy as np
 
 from grader.environments.gridworld import sample
 from grader.errors import Diagnosis, Wrong
-from grader.judge.evalues import refuting, tally
+from grader.judge.evalues import Tally, refuting, tally
 from grader.judge.gridworld.answers import Answer, action_name, read_answer
 from grader.judge.test import Test
 from grader.judge.values import close
@@ -70,7 +70,7 @@ def play_rollouts(test: Test, *calls: Settings) -> list[Run]:
                 raise crashes.tampered(ValueError("the log of steps is not a table"))
             answer = read_answer(returned)
             try:
-                steps = _true_steps(log, test.spend())
+                steps = _true_steps(log, settings.rounds, test.spend())
                 states, actions, next_states = _sorted_into_rollouts(steps, settings)
             except Wrong:
                 if not _same_as_reference(answer, settings, seed):
@@ -89,7 +89,7 @@ def _same_as_reference(answer: Answer, settings: Settings, seed: int) -> bool:
     return bool(close(answer.values, values).all()) and np.array_equal(answer.policy, policy)
 
 
-def _true_steps(log: Floats, false_fail_rate: float) -> Ints:
+def _true_steps(log: Floats, rounds: int, false_fail_rate: float) -> Ints:
     """The log's states, actions and next states, as (3, steps)."""
     columns = log[:, [0, 1, 3]]
     in_range = (columns >= 0) & (columns < (STATES, ACTIONS, STATES)) & (columns == np.floor(columns))
@@ -115,9 +115,19 @@ def _true_steps(log: Floats, false_fail_rate: float) -> Ints:
         tallies.append(
             tally(f"Your moves went {way}", GRIDWORLD.transitions[states, actions, ends], next_states == ends)
         )
+    tallies.append(_repeated_slips(steps, rounds))
     if found := refuting(tallies, false_fail_rate):
         raise Wrong(f"{found} Keep the template's GridWorld, and make only one in a call of `main`.")
     return steps
+
+
+def _repeated_slips(steps: Ints, rounds: int) -> Tally:
+    """A gridworld that is made anew from one seed slips at the same steps of every round."""
+    states, actions, next_states = steps
+    asked = NEIGHBOURS[states, actions]
+    slipped, lag = next_states != asked, max(len(states) // rounds, 1)
+    chances = 1 - GRIDWORLD.transitions[states, actions, asked]
+    return tally("Moves that had slipped a round earlier slipped", chances[lag:] * slipped[:-lag], slipped[lag:])
 
 
 def _sorted_into_rollouts(steps: Ints, settings: Settings) -> Ints:

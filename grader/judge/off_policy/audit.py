@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from grader.environments.frozen_lake import LUCK
-from grader.errors import Wrong
+from grader.errors import Diagnosis, Wrong
 from grader.judge.diagnosis import diagnose
 from grader.judge.off_policy.mistakes import (
     FIRST_SKIPPED,
@@ -26,6 +26,7 @@ from reference.arrays import Bools
 _EPISODES = 400
 # At least this share of episodes reach the goal by the target policy's actions alone: six, each with a lucky slip.
 _WIN_CHANCE = (LUCK / 2) ** 6
+_INTEGERS = Diagnosis("integer_estimates", "Your values are in an array of integers, which cuts off every fraction.")
 
 
 def play_until_telling(test: Test) -> list[LakeRun]:
@@ -55,7 +56,7 @@ def audit_estimates(runs: Sequence[LakeRun], *, weighted: bool = True, every_vis
         raise Wrong(
             f"You returned {run.values[state]:.5f} for state {state}, but weighted every-visit importance sampling "
             f"gives {run.fed_to(REFERENCE()).values[state]:.5f} on the episodes that you played.",
-            diagnose(MISTAKES, lambda estimator: _explains(estimator, runs)),
+            _INTEGERS if run.integers else diagnose(MISTAKES, lambda estimator: _explains(estimator, runs)),
         )
 
 

@@ -42,6 +42,7 @@ class LakeRun:
     flags: dict[str, Any]
     episodes: list[Episode]
     values: Floats  # what it returned
+    integers: bool = False  # it did so in an array that cannot hold fractions
 
     def fed_to(self, learner: ImportanceSampling) -> ImportanceSampling:
         for episode in self.episodes:
@@ -59,7 +60,12 @@ def play(test: Test, episodes: int) -> LakeRun:
     with called_with(flags):
         record: Record = test.student.run(record_main, flags, seed, returns=Record)
         played = _valid_episodes(test, record, seed, episodes)
-        return LakeRun(flags, played, numbers(record.returned, (STATES,), "The result of `main`"))
+        is_array = isinstance(returned := record.returned, np.ndarray)
+        # The template prints the values as a map, so they may come as one.
+        values = numbers(
+            returned.ravel() if is_array and returned.shape == (4, 4) else returned, (STATES,), "The result of `main`"
+        )
+        return LakeRun(flags, played, values, is_array and returned.dtype.kind == "i")
 
 
 def _valid_episodes(test: Test, record: Record, seed: int, wanted: int) -> list[Episode]:
