@@ -1,6 +1,7 @@
 """A real Dask scheduler and two workers, all on loopback."""
 
 import json
+import logging
 import os
 import subprocess
 import sys
@@ -13,7 +14,8 @@ from support import eventually, without_measurements
 
 distributed = pytest.importorskip("distributed")
 
-# The first worker to judge the marked submission is killed there and then. Results depend on the seeds.
+# The first worker to judge the marked submission kills itself, or the process in the fuse.
+# Results depend on the seeds.
 CHECKS = (
     SCORE_CHECKS
     + """
@@ -21,8 +23,9 @@ import os
 @check
 def seeded(test):
     if test.student.call("main") == 0.7 and os.path.exists(fuse := os.environ.get("FUSE", "")):
+        victim = int(open(fuse).read() or os.getpid())
         os.remove(fuse)
-        os.kill(os.getpid(), 9)
+        os.kill(victim, 9)
     return test.rng.random()
 """
 )
@@ -41,21 +44,21 @@ def cluster(tmp_path):
             stack.callback(stack.enter_context(process).kill)
             return process
 
-        start("scheduler", "--port=0", "--dashboard-address=127.0.0.1:0", "--scheduler-file=scheduler.json")
+        scheduler = start("scheduler", "--port=0", "--dashboard-address=127.0.0.1:0", "--scheduler-file=scheduler.json")
         workers = [start("worker", "--scheduler-file=scheduler.json", "--nthreads=1", "--no-nanny") for _ in range(2)]
         assert eventually(lambda: (home / "scheduler.json").exists() and (home / "scheduler.json").read_text(), 60)
         address = json.loads((home / "scheduler.json").read_text())["address"]
         with distributed.Client(address) as client:
             client.wait_for_workers(2, timeout=60)
-        yield address, workers
+        yield address, scheduler, workers
 
 
 def results(folder):
     return list(map(without_measurements, json.loads(Path(folder, "results.json").read_text())))
 
 
-def test_a_cluster_gives_the_local_results_even_if_a_worker_is_killed(desk, cluster):
-    address, workers = cluster
+def test_a_killed_worker_changes_no_result_and_a_killed_scheduler_is_named(desk, cluster, caplog, monkeypatch):
+    address, scheduler, workers = cluster
     files = {f"{n:02}/a.py": scoring(n, "made up") for n in range(11)}
     files |= {
         "broken/a.py": "def main(:",
@@ -68,6 +71,11 @@ def test_a_cluster_gives_the_local_results_even_if_a_worker_is_killed(desk, clus
     desk.grade(files, f"--scheduler={address}", "--out=remote")
     assert results("remote") == local
     assert sorted(str(worker.poll()) for worker in workers) == ["-9", "None"]
+
+    desk.write({"fuse": str(scheduler.pid)})
+    monkeypatch.setattr(logging.getLogger("distributed.client"), "handlers", [caplog.handler])
+    assert "cluster stopped grading" in desk.grade(files, f"--scheduler={address}", "--out=cut", code=2)
+    assert "Traceback" not in caplog.text
 
 
 @pytest.mark.parametrize(

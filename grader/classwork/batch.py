@@ -2,12 +2,12 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from pathlib import Path
 
 from grader.assignment.catalogue import BUNDLED, names_bundled
 from grader.assignment.loading import Assignment, find_assignment
 from grader.errors import CannotGrade
 from grader.intake.classroom import Classroom
-from grader.intake.submission import read_files
 from grader.records.attempts import Attempt, merged
 from grader.records.store import Store
 from grader.semester.course import Course
@@ -18,7 +18,6 @@ class Batch:
     assignments: dict[str, Assignment]
     known: list[Attempt]  # the store's, as they were
     attempts: list[Attempt]  # all, with those that arrived
-    present: set[tuple[str, str, str]]  # the owners that this run is about
 
     @property
     def due(self) -> list[Attempt]:
@@ -26,7 +25,7 @@ class Batch:
 
     def with_results(self, graded: list[Attempt]) -> "Batch":
         new = {attempt.key: attempt for attempt in graded}
-        return Batch(self.assignments, self.known, [new.get(each.key, each) for each in self.attempts], self.present)
+        return Batch(self.assignments, self.known, [new.get(each.key, each) for each in self.attempts])
 
 
 def is_assignment(name: str, course: Course | None) -> bool:
@@ -43,20 +42,22 @@ def resolve(reference: str, course: Course | None) -> Assignment:
     return find_assignment(task.source)
 
 
-def from_download(classroom: Classroom, assignments: Mapping[str, Assignment], store: Store) -> Batch:
-    """`assignments` has the same keys as the classroom's hand-ins."""
+def from_download(classroom: Classroom, assignments: Mapping[str, Assignment], store: Store) -> tuple[Batch, list[str]]:
+    """`assignments` has the same keys as the classroom's hand-ins. Also names the earlier senders that it lacks."""
     arrived = [
-        Attempt(assignments[reference].name, hand_in.sender, store.keep_files(read_files(hand_in.files, "")))
+        Attempt(assignments[reference].name, hand_in.sender, store.keep_files(classroom.submission(hand_in)))
         for reference, hand_ins in classroom.hand_ins.items()
         for hand_in in hand_ins
     ]
     known = store.attempts()
     by_name = {assignment.name: assignment for assignment in assignments.values()}
-    return Batch(by_name, known, merged(known, arrived), {attempt.owner for attempt in arrived})
+    present = {attempt.owner for attempt in arrived}
+    absent = [each for each in known if each.latest and each.assignment in by_name and each.owner not in present]
+    return Batch(by_name, known, merged(known, arrived)), [f"{one.sender.label}, {one.assignment}" for one in absent]
 
 
 def from_store(reference: str | None, course: Course | None, store: Store) -> Batch:
-    sources, known = store.sources(), store.attempts()
+    sources, known = {name: _followed(source) for name, source in store.sources().items()}, store.attempts()
     if course:
         sources = {task.name: task.source for task in course.tasks if task.source and task.name in sources}
     if reference:
@@ -67,7 +68,15 @@ def from_store(reference: str | None, course: Course | None, store: Store) -> Ba
             f"Nothing has been graded yet{f' for {reference}' if reference else ''}. Give the download's PATH."
         )
     assignments = {name: find_assignment(source) for name, source in sources.items()}
-    return Batch(assignments, known, known, {attempt.owner for attempt in known if attempt.assignment in assignments})
+    return Batch(assignments, known, known)
+
+
+def _followed(source: str) -> str:
+    """An assignment that moved with the course's folder is looked for in the current one, under the same subfolders."""
+    path = Path(source)
+    places = (path, *(Path(*path.parts[start:]) for start in range(1, len(path.parts))))
+    found = (place for place in places if place.is_dir() or Path(str(place).rpartition("@")[0] or place).is_dir())
+    return str(next(found, path).absolute()) if path.is_absolute() else source
 
 
 def source_of(assignment: Assignment) -> str:

@@ -4,13 +4,14 @@ import atexit
 import functools
 import ipaddress
 import itertools
+import logging
 import platform
 import sys
 import tempfile
 import threading
 from collections.abc import Iterable, Iterator
 from concurrent.futures import CancelledError
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from importlib import metadata
 from pathlib import Path
@@ -18,6 +19,7 @@ from typing import Any, TypeVar
 from urllib.parse import urlsplit
 
 import distributed
+from distributed.client import ClosedClientError
 
 from grader.assignment.loading import Assignment, find_assignment
 from grader.errors import CannotGrade
@@ -94,11 +96,18 @@ def run_on_cluster(
             yield key, _outcomes(future, job)
 
 
-def _connect(address: str) -> Any:
+@contextmanager
+def _connect(address: str) -> Iterator[Any]:
+    logging.getLogger("distributed.client").setLevel(logging.CRITICAL)  # it logs a lost scheduler as tracebacks
     try:
-        return distributed.Client(address, set_as_default=False, timeout=10)
+        client = distributed.Client(address, set_as_default=False, timeout=10)
     except (OSError, TypeError, ValueError, RuntimeError) as error:
         raise CannotGrade(f"Cannot connect to the scheduler at {address}: {error}") from error
+    try:
+        with client:
+            yield client
+    except (CancelledError, ClosedClientError, OSError, RuntimeError, ImportError) as error:
+        raise CannotGrade(f"The cluster stopped grading ({error}). Run the same command again to go on.") from error
 
 
 def _outcomes(future: Any, job: Job) -> list[Outcome]:
@@ -106,8 +115,6 @@ def _outcomes(future: Any, job: Job) -> list[Outcome]:
         answer: list[Outcome] | str = future.result()
     except distributed.KilledWorker:
         return grader_errors(job.assignment, job.tests, "Every worker that took this submission died.")
-    except (CancelledError, OSError, RuntimeError, ImportError) as error:
-        raise CannotGrade(f"The cluster stopped grading ({error}). Run the same command again to go on.") from error
     if isinstance(answer, str):
         raise CannotGrade(answer)
     return answer

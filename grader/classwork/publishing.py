@@ -26,17 +26,21 @@ def publish(
         standings = [line.standings[name] for name in batch.assignments for line in book.lines]
         doubts = doubts | book.doubts
     else:
-        standings = [plain_standing(each) for each in batch.attempts if each.latest and each.owner in batch.present]
+        standings = [plain_standing(each) for each in batch.due if each.latest]
         standings.sort(key=lambda each: (each.assignment, each.student.id))
     uploads = {}
     for name in batch.assignments:
         own = [each for each in standings if each.assignment == name]
-        if any(owner[:2] == (name, "canvas") for owner in batch.present):
+        if any(each.owner[:2] == (name, "canvas") for each in batch.attempts):
             uploads[f"canvas-{name}.csv"] = sheets.canvas_csv([[each] for each in own], canvas_columns(course))
         if worksheet:
             uploads[f"moodle-{name}.csv"], more = _filled(worksheet, own)
             doubts = doubts | more
+    if not worksheet:
+        old = [file for name in batch.assignments if (out / (file := f"moodle-{name}.csv")).exists()]
+        doubts = doubts | {"Not brought up to date, since no --worksheet was given": old}
     shown = Overview(standings, attention(standings, doubts), moves(batch.known, batch.due))
+    folder.remove_other_feedback(out, standings)
     folder.write_feedback(out, standings)
     reports = [folder.own_report(each) for each in standings if each.attempt]
     files = {"results.json": json.render(reports), "index.html": class_page.render(shown)}

@@ -58,8 +58,9 @@ def run(options: argparse.Namespace) -> int:
                 if worksheet:
                     classroom.hand_ins = {name: worksheet.completed(each) for name, each in classroom.hand_ins.items()}
                 store = stack.enter_context(open_store(options.out, create=True))
-                work = batch.from_download(classroom, assignments, store)
+                work, absent = batch.from_download(classroom, assignments, store)
             doubts["In the download"] = classroom.doubts
+            doubts["Not in this download, so their earlier files still count"] = absent
         else:
             store = stack.enter_context(open_store(options.out, create=False))
             work = batch.from_store(options.assignment, course, store)

@@ -2,7 +2,7 @@
 
 import hashlib
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from pathlib import Path
 
@@ -13,6 +13,8 @@ from grader.formats import json, render
 from grader.intake.files import MAX_NAME_BYTES
 from grader.report import Report
 from grader.semester.standings import Standing
+
+_SUFFIXES = "json", "txt", "html"
 
 
 def write_whole(path: Path, text: str) -> None:
@@ -44,7 +46,10 @@ def feedback_path(standing: Standing) -> str:
 def own_report(standing: Standing) -> Report:
     assert standing.report
     note = None
-    if standing.total is not None and standing.total != standing.report.points:
+    if standing.total is not None and (standing.total, standing.max_points) != (
+        standing.report.points,
+        standing.report.max_points,
+    ):
         why = f" ({', '.join(standing.remarks)})" if standing.remarks else ""
         bonus = f", and {standing.bonus} bonus" if standing.bonus else ""
         note = (
@@ -53,11 +58,22 @@ def own_report(standing: Standing) -> Report:
     return replace(standing.report, student=standing.student.id, course_note=note)
 
 
+def remove_other_feedback(folder: Path, standings: Sequence[Standing]) -> None:
+    """A corrected roster can give work to another student. Its feedback must not stay with the first."""
+    names = {f"{name}.{suffix}" for name in {each.assignment for each in standings} for suffix in _SUFFIXES}
+    current = {folder / feedback_path(each) for each in standings if each.attempt}
+    for path in list(folder.glob("feedback/*/*")):
+        if path.name in names and path.with_suffix("") not in current:
+            path.unlink()
+            with suppress(OSError):  # other assignments' feedback may be left
+                path.parent.rmdir()
+
+
 def write_feedback(folder: Path, standings: Iterable[Standing]) -> None:
     """The JSON goes first and comes back last, so where it is up to date, the other files are too."""
     for standing in filter(lambda each: each.attempt, standings):
         shown, stem = own_report(standing).for_student(), folder / feedback_path(standing)
-        record, text, page = (Path(f"{stem}.{suffix}") for suffix in ("json", "txt", "html"))
+        record, text, page = (Path(f"{stem}.{suffix}") for suffix in _SUFFIXES)
         content = json.render(shown)
         if record.exists() and text.exists() and page.exists() and record.read_bytes() == content.encode():
             continue

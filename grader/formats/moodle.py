@@ -15,13 +15,19 @@ from grader.sheets.worksheet import Participant, Worksheet
 def filled_worksheet(worksheet: Worksheet, standings: Sequence[Standing]) -> tuple[str, Attention]:
     """`standings` are those of the worksheet's assignment."""
     by_student = {each.student: each for each in standings}
+    # A team that was once graded without the worksheet stands under the group's number, which is no participant's.
+    groups = {worksheet.cell(each, "Group") for each in worksheet.participants} - {""}
     by_number = {
-        each.attempt.sender.student: each
+        sender.student: each
         for each in standings
-        if each.attempt and each.attempt.sender.platform == "moodle" and each.handed_in
+        if each.attempt
+        and each.handed_in
+        and (sender := each.attempt.sender).platform == "moodle"
+        and sender.name not in groups
     }
-    # Those who handed nothing in may still have points, from the instructor or from a team.
-    others = Roster(each.student for each in standings if not each.handed_in)
+    # The rest may have points too: from the instructor, from a team, or for files that came another way.
+    numbered = {each.student for each in by_number.values()}
+    others = Roster(student for student in by_student if student not in numbered)
     rows, filled, cut = [worksheet.headings], set(), []
     for participant in worksheet.participants:
         standing, cells = by_number.get(participant.number), list(participant.cells)

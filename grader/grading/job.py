@@ -12,8 +12,8 @@ from msgspec.structs import replace
 from grader.assignment.checks import explain_bug
 from grader.assignment.loading import Assignment, TestCase
 from grader.errors import CannotGrade, Failure, Verdict
-from grader.intake.files import Refused
-from grader.intake.submission import Ambiguous, Submission
+from grader.intake.files import Ambiguous, Refused
+from grader.intake.submission import Submission
 from grader.judge.test import Test
 from grader.report import TestResult
 from grader.run import crashes

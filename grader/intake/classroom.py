@@ -9,7 +9,7 @@ from pathlib import Path
 from grader.errors import CannotGrade
 from grader.intake.files import is_archive, is_litter, is_python
 from grader.intake.layouts import HandIn, platform_of, survey, tidy
-from grader.intake.submission import read_files
+from grader.intake.submission import Submission, read_files
 from grader.intake.unpacking import unpack
 from grader.settings_file import plain_key
 
@@ -18,6 +18,11 @@ from grader.settings_file import plain_key
 class Classroom:
     hand_ins: dict[str, list[HandIn]] = field(default_factory=dict)  # by the assignment's name or folder
     doubts: list[str] = field(default_factory=list)
+    damaged: dict[Path, str] = field(default_factory=dict)  # files that the zip did not give up, and their folders
+
+    def submission(self, hand_in: HandIn) -> Submission:
+        damage = next(filter(None, map(self.damaged.get, hand_in.files.values())), None)
+        return Submission("", refusal=damage, unreadable=True) if damage else read_files(hand_in.files, "")
 
 
 @contextmanager
@@ -30,7 +35,7 @@ def open_classroom(
         yield reader.read(path.resolve(), path.resolve().name, assignment, zipped=False)
     elif path.is_file() and is_archive(path.name):
         with tempfile.TemporaryDirectory(prefix="rlgrade-class-") as folder:
-            reader.found.doubts += unpack(path, Path(folder))
+            reader.found.doubts, reader.found.damaged = unpack(path, Path(folder))
             yield reader.read(Path(folder), path.stem, assignment, zipped=True)
     elif path.exists():
         raise CannotGrade(f"{path} is neither a folder nor a zip. For one submission, use `rlgrade check`.")

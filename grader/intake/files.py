@@ -7,7 +7,7 @@ import stat
 import zipfile
 import zlib
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path, PurePosixPath
 from typing import IO
 
@@ -19,6 +19,8 @@ MAX_ENTRIES = 20_000  # counts litter and empty folders too
 MAX_NAME_BYTES = 255
 
 _LITTER = {"__macosx", "__pycache__", "thumbs.db", "desktop.ini", "venv", "node_modules"}
+_UTF8_FLAG = 0x800
+BROKEN_ZIP = zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, ValueError, OverflowError
 _IMPORT = re.compile(rb"^(?:\xef\xbb\xbf)?[ \t]*(?:from|import)[ \t]([^\n#]*)", re.MULTILINE)
 
 
@@ -26,8 +28,13 @@ class Refused(Exception):
     """The files cannot be taken as a submission. The message says why."""
 
 
+class Ambiguous(Refused):
+    """The work may well be right, so a person has to look at the files."""
+
+
 def is_litter(name: str) -> bool:
-    return name.startswith(".") or name.lower() in _LITTER
+    # Where a platform demands two names, people who have one are entered as ". Budi".
+    return (name.startswith(".") and not name.startswith(". ")) or name.lower() in _LITTER
 
 
 def is_archive(name: str) -> bool:
@@ -60,12 +67,16 @@ def open_archive(source: Path | IO[bytes], name: str) -> Iterator[zipfile.ZipFil
     try:
         with zipfile.ZipFile(source) as archive:
             yield archive
-    except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, ValueError, OverflowError) as error:
-        raise Refused(f"{name} cannot be read as a zip archive ({error}).") from error
+    except BROKEN_ZIP as error:
+        raise Ambiguous(f"{name} cannot be read as a zip archive ({error}).") from error
 
 
 def member_place(member: zipfile.ZipInfo) -> PurePosixPath:
-    path = PurePosixPath(member.filename.replace("\\", "/"))
+    name = member.filename
+    if not member.flag_bits & _UTF8_FLAG:  # macOS writes UTF-8 without saying so
+        with suppress(UnicodeError):
+            name = name.encode("cp437").decode()
+    path = PurePosixPath(name.replace("\\", "/"))
     if path.is_absolute() or ".." in path.parts or re.match(r"[A-Za-z]:", member.filename):
         raise Refused(f"The archive member {member.filename} points outside the archive.")
     return path
@@ -79,7 +90,7 @@ def member_path(member: zipfile.ZipInfo) -> PurePosixPath | None:
         return None
     # Python bounds the output of one read only for these two methods.
     if member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
-        raise Refused(f"{path} is packed with an unusual method. Make an ordinary (deflate) zip.")
+        raise Ambiguous(f"{path} is packed with an unusual method. Make an ordinary (deflate) zip.")
     return path
 
 
@@ -136,7 +147,7 @@ class FileSet:
         if len(self.files) >= MAX_FILES:
             raise Refused(f"The submission has more than {MAX_FILES} files.")
         if self.files.setdefault(str(path).encode(errors="backslashreplace").decode(), content) != content:
-            raise Refused(f"The submission holds two different files named {path}. Keep one.")
+            raise Ambiguous(f"The submission holds two different files named {path}. Keep one.")
 
     def _read(self, stream: IO[bytes]) -> Iterator[bytes]:
         # Counts what arrives, since an archive can lie about its sizes.

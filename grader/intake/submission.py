@@ -7,14 +7,10 @@ from pathlib import Path, PurePosixPath
 
 from grader.assignment.catalogue import name_within
 from grader.errors import CannotGrade
-from grader.intake.files import FileSet, Refused, is_python
+from grader.intake.files import Ambiguous, FileSet, Refused, is_python
 from grader.text import printable
 
 _MAY_HOLD_CODE = ".7z", ".bz2", ".gz", ".rar", ".tar", ".tgz", ".xz", "link.html"
-
-
-class Ambiguous(Refused):
-    """The work may well be right, so a person has to say which file counts."""
 
 
 @dataclass(frozen=True)
@@ -23,7 +19,7 @@ class Submission:
     files: dict[str, bytes] = field(default_factory=dict)
     chosen: str | None = None  # the file that the user pointed at
     refusal: str | None = None  # why the files were not taken
-    unreadable: bool = False  # the refusal is no fault of the student's
+    unreadable: bool = False  # the work may be right all the same, so its result is withheld
 
     @property
     def python_files(self) -> list[str]:
@@ -92,7 +88,7 @@ def _read(student: str, fill: Callable[[FileSet], None]) -> Submission:
         fill(found)
         _refuse_clashes(found.files)
     except Refused as refusal:
-        return Submission(student, refusal=printable(str(refusal)))
+        return Submission(student, refusal=printable(str(refusal)), unreadable=isinstance(refusal, Ambiguous))
     except OSError as error:
         return Submission(
             student, refusal=printable(f"Cannot read {error.filename}: {error.strerror}."), unreadable=True

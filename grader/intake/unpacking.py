@@ -4,10 +4,20 @@ import errno
 import itertools
 import shutil
 import zipfile
+from contextlib import suppress
 from pathlib import Path
 
 from grader.errors import CannotGrade
-from grader.intake.files import MAX_FOLDER_DEPTH, Refused, is_litter, member_path, member_place, open_archive
+from grader.intake.files import (
+    BROKEN_ZIP,
+    MAX_FOLDER_DEPTH,
+    Ambiguous,
+    Refused,
+    is_litter,
+    member_path,
+    member_place,
+    open_archive,
+)
 from grader.text import one_line
 
 MAX_CLASS_FILES = 200_000
@@ -15,11 +25,12 @@ MAX_CLASS_GIGABYTES = 4
 _BAD_NAME = errno.ENAMETOOLONG, errno.EEXIST, errno.EISDIR, errno.ENOTDIR, errno.EINVAL
 
 
-def unpack(source: Path, folder: Path) -> list[str]:
-    """Returns a line on each member that was left out."""
+def unpack(source: Path, folder: Path) -> tuple[list[str], dict[Path, str]]:
+    """Returns a line on each member that was left out, and the same for the places of those that cannot be read."""
     if not source.stat().st_size:
         raise CannotGrade(f"{source} is empty. ReCodEx gives such a file when nobody has handed anything in.")
     left_out = []
+    damaged: dict[Path, str] = {}
     try:
         with open_archive(source, str(source)) as archive:
             members = archive.infolist()
@@ -31,9 +42,14 @@ def unpack(source: Path, folder: Path) -> list[str]:
                     _unpack_member(archive, member, folder)
                 except Refused as refusal:
                     left_out.append(one_line(f"{member.filename}: left out. {refusal}", 600))
+                    if isinstance(refusal, Ambiguous):
+                        place = member_place(member)
+                        damaged |= {folder / each: left_out[-1] for each in (place, *place.parents)}
+                        with suppress(OSError):
+                            (folder / place).touch()  # its name may be all that tells of its sender
     except Refused as refusal:
         raise CannotGrade(str(refusal)) from refusal
-    return left_out
+    return left_out, damaged
 
 
 def _unpack_member(archive: zipfile.ZipFile, member: zipfile.ZipInfo, folder: Path) -> None:
@@ -49,6 +65,8 @@ def _unpack_member(archive: zipfile.ZipFile, member: zipfile.ZipInfo, folder: Pa
         if path := member_path(member):
             with archive.open(member) as packed, (folder / path).open("xb") as unpacked:
                 shutil.copyfileobj(packed, unpacked)
+    except BROKEN_ZIP as error:
+        raise Ambiguous(f"It is damaged or encrypted ({error}).") from error
     except OSError as error:
         if error.errno not in _BAD_NAME:
             raise

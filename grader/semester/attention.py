@@ -18,8 +18,9 @@ def attention(standings: Iterable[Standing], others: Mapping[str, list[str]]) ->
     topics: Attention = defaultdict(list, {topic: [] for topic in _TOPICS.values()})
     for standing in standings:
         where, report = f"{standing.student.label}, {standing.assignment}", standing.report
-        # An override settles it.
-        if report and report.status in _TOPICS and not standing.reason:
+        # An override settles it, and so do mended files for a result that was withheld.
+        settled = standing.reason or (report and report.points is None and standing.points is not None)
+        if report and report.status in _TOPICS and not settled:
             message = next(result.message for result in report.test_results if result.message and not result.score)
             topics[_TOPICS[report.status]].append(f"{where}: {message.splitlines()[-1]}")
         for topic, details in standing.doubts.items():

@@ -60,6 +60,8 @@ def make_gradebook(course: Course, attempts: Sequence[Attempt]) -> Gradebook:
         for each in row.values():
             if course.sheets.roster and not student.listed and each.attempt:
                 each.doubts["Not on the roster, or it could be several students there"] = ""
+            elif each.attempt and not student.listed and len(roster.with_name(student.name)) > 1:
+                each.doubts["Several rows have this name. If some are one student's, add a roster"] = ""
         lines.append(Line(student, row, totals(list(row.values()), decisions.exams.get(student), course.rules)))
     return Gradebook(course, lines, students, {topic: details for topic, details in doubts.items() if details})
 

@@ -57,7 +57,8 @@ class Roster:
     def with_id(self, text: str) -> set[Student]:
         """Spreadsheets drop leading zeros, so 7 finds 007 where there is no 7."""
         found = self._by_id.get(text.casefold()) or self._by_number.get(text.lstrip("0"), set())
-        return {student for student in found if student.id == text} or found
+        # In Canvas's export the own id is Canvas's, and must not win over another student's number.
+        return {student for student in found if student.id == text != student.ids.get("canvas")} or found
 
     def with_name(self, text: str) -> set[Student]:
         return self._by_name.get("".join(_words(text)), set())
@@ -69,12 +70,16 @@ class Roster:
             certain = {student for student in candidates if student.ids.get("canvas") == sender.student}
             return certain or candidates & self.with_name(sender.name)
         own = [] if sender.platform == "moodle" else [sender.student]
-        return next(filter(None, map(self.with_id, [*own, *sender.aliases])), set())
+        return next((found for found in map(self.with_id, [*own, *sender.aliases]) if len(found) == 1), set())
 
     def by_name(self, sender: Sender) -> set[Student]:
-        """Not those who are known to have another id on that platform."""
+        """Not those who are known to have another id on that platform, or to whom a platform gave another address."""
         named = self.with_name(sender.name or sender.student)
-        return {student for student in named if sender.platform not in student.ids}
+        return {
+            student
+            for student in named
+            if sender.platform not in student.ids and not (sender.aliases and "alias" in student.ids)
+        }
 
 
 def read_roster(path: Path) -> list[Student]:

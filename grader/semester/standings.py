@@ -90,6 +90,12 @@ def standing(student: Student, task: Task, entries: Sequence[Entry], course: Cou
         return dataclasses.replace(result, points=general.points or 0, bonus=general.bonus, reason=general.reason)
     if (best := scoring.best_attempt(attempts)) is None:
         return result
+    # A last attempt that could not be graded may be the best one.
+    last_withheld = own and entries[own - 1].attempt is result.attempt and attempts[own - 1].points is None
+    if last_withheld and not any(
+        each.accepted or each.overridden_points is not None for each in (best, attempts[own - 1])
+    ):
+        return result
 
     number = abs(best.id)
     entry, time = entries[number - 1], times[number - 1]
