@@ -22,8 +22,7 @@ class Seeds:
         self._key = hmac.digest(os.fsencode(secret), "\0".join(labels).encode(errors="surrogateescape"), "sha256")
         self._counter = itertools.count()
 
-    def draw(self, bits: int = 31) -> int:
-        """The default size suits every generator. Ask for more where the student must not guess the seed."""
+    def draw(self, bits: int) -> int:
         return int.from_bytes(hmac.digest(self._key, b"%d" % next(self._counter), "sha256")) >> (256 - bits)
 
 

@@ -87,7 +87,7 @@ DENIED = {
     "pin a process": "os.sched_setaffinity({pid}, os.sched_getaffinity(0))",
     "fork": "os.fork() or os._exit(0)",
     "run a program": "subprocess.run(['true'])",
-    "hide memory in a file": "os.memfd_create('x')",
+    "hide memory in a file": "if ctypes.CDLL(None).memfd_create(b'x', 0) < 0: raise PermissionError",
 }
 
 

@@ -178,3 +178,25 @@ def test_without_pretraining_only_a_learner_passes(grade_code, make_assignment):
         0,
         10,
     ]
+
+
+def test_a_pickled_agent_a_multiplied_seed_and_gyms_logger(grade_code):
+    code = """
+        import argparse, pickle, gym, numpy as np
+        gym.logger.set_level(gym.logger.ERROR)
+        parser = argparse.ArgumentParser()
+        class Agent:
+            def act(self, state):
+                return 2 * int(state % 24 >= 12)
+        def main(env, args):
+            np.random.seed(args.seed * 1000)
+            assert env.spec.reward_threshold == -110
+            agent = pickle.load(open("agent.pickle", "rb"))
+            while True:
+                state, done = env.reset(start_evaluation=True)[0], False
+                while not done:
+                    state, _, *ends, _ = env.step(agent.act(state))
+                    done = any(ends)
+    """
+    report = grade_code("q_learning", {"a.py": code, "agent.pickle": b"c__main__\nAgent\n)R."})
+    assert report.status == "passed", report.test_results[0].message

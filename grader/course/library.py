@@ -1,6 +1,7 @@
 """What the course's `wrappers` and `npfl139` modules offer, in either edition of the Gym API."""
 
 import random
+from types import SimpleNamespace
 from typing import Any
 
 import gymnasium
@@ -52,6 +53,7 @@ def gym_names(old: bool) -> dict[str, Any]:
     forward_attributes()
     return {name: getattr(gymnasium, name) for name in gymnasium.__all__} | {
         "__version__": gymnasium.__version__,
+        "logger": SimpleNamespace(**vars(gymnasium.logger) | {"set_level": lambda level: None, "ERROR": 40}),
         "make": old_gym.make if old else gymnasium.make,
         "Wrapper": old_gym.Wrapper,
         "ActionWrapper": old_gym.ActionWrapper,

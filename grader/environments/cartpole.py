@@ -26,7 +26,7 @@ def cartpole_cuts(bins: int = 8, angle_range: float = 0.2) -> Cuts:
 
 class DiscreteCartPole(DiscretisedEnv):
     def __init__(self, bins: int = 8, angle_range: float = 0.2) -> None:
-        super().__init__("CartPole-v1", cartpole_cuts(bins, angle_range), actions=2, max_steps=500)
+        super().__init__("CartPole-v1", cartpole_cuts(bins, angle_range), actions=2, max_steps=500, goal=475.0)
         self._bins = bins
         self.state = (0.0, 0.0, 0.0, 0.0)
 

@@ -34,11 +34,11 @@ def unrounded_edge(cut: float) -> float:
 class DiscretisedEnv(gymnasium.Env[np.int64, Any]):
     """A state number has one digit for each variable, the first most significant. A value on a cut goes up."""
 
-    def __init__(self, name: str, cuts: Cuts, actions: int, max_steps: int) -> None:
+    def __init__(self, name: str, cuts: Cuts, actions: int, max_steps: int, goal: float) -> None:
         states = math.prod(len(each) + 1 for each in cuts)
         self.observation_space = Discrete(states)
         self.action_space = Discrete(actions)
-        self.spec = EnvSpec(name, f"{type(self).__module__}:{type(self).__name__}", max_episode_steps=max_steps)
+        self.spec = EnvSpec(name, f"{type(self).__module__}:{type(self).__name__}", goal, max_episode_steps=max_steps)
         self._separators = cuts
         self._edges = [[unrounded_edge(float(cut)) for cut in each] for each in cuts]
         self._numbers = list(np.arange(states, dtype=np.int64))  # the course's states are numpy integers

@@ -23,7 +23,7 @@ def mountain_car_cuts(bins: int = 24) -> Cuts:
 
 class DiscreteMountainCar(DiscretisedEnv):
     def __init__(self, bins: int = 24) -> None:
-        super().__init__("MountainCar1000-v0", mountain_car_cuts(bins), actions=3, max_steps=MAX_STEPS)
+        super().__init__("MountainCar1000-v0", mountain_car_cuts(bins), actions=3, max_steps=MAX_STEPS, goal=-110.0)
         self._bins = bins
         self.state = (0.0, 0.0)
 

@@ -40,8 +40,11 @@ class Test:
         """For drawing the test's inputs. They are the same for the whole class."""
         return np.random.default_rng(self.seed(128))
 
-    def seed(self, bits: int = 31) -> int:
-        """A fresh seed that tells nothing of any other. The default size suits a `--seed` flag."""
+    def seed(self, bits: int = 22) -> int:
+        """A fresh seed that tells nothing of any other. Ask for 128 bits where the student must not guess it.
+
+        The default suits a `--seed` flag: even a thousand times it is a valid seed for numpy.
+        """
         return self._seeds.draw(bits)
 
     def spend(self) -> float:

@@ -66,6 +66,7 @@ class Program:
             (self.folder / name).write_bytes(content)
         tempfile.tempdir = os.environ["TMPDIR"] = os.environ["HOME"] = str(self.folder)
         sys.stdout = sys.stderr = self.output.stream
+        sys.modules["__main__"] = self.module  # what a student pickled from their script names its classes so
         sys.breakpointhook = lambda *args, **kwargs: None
         # Unconfined code could read the reference all the same, but it should not pass here and fail when graded.
         if PathFinder.find_spec("reference", [str(working_folder)]) is None:
