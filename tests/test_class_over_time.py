@@ -111,3 +111,19 @@ def test_a_moved_folder_is_regraded(desk, monkeypatch, tmp_path_factory):
         shutil.move(name, moved)
     monkeypatch.chdir(moved)
     assert "Ran 0 of 1" in desk.run("grade")
+
+
+def test_what_was_graded_by_mistake_can_be_withdrawn_and_handed_in_again(desk):
+    desk.grade({"ada_hw1/a.py": scoring(7)})
+    assert desk.grade({"ada/a.py": scoring(7)}) == {"ada": "7", "ada_hw1": "7"}
+    desk.run("grade", "--withdraw=ada_hw1")
+    assert desk.grade({"ada/a.py": scoring(7)}) == {"ada": "7"}
+    assert not Path("grades/feedback/ada_hw1").exists()
+    assert desk.grade({"ada_hw1/a.py": scoring(7)}) == {"ada": "7", "ada_hw1": "7"}
+
+
+def test_a_zipped_virtual_environment_is_litter_and_too_many_files_are_no_zero(desk):
+    packages = {f"hw/env/Lib/site-packages/numpy/{n}.py": "def main(): pass" for n in range(300)}
+    files = {"ada.zip": zipped(packages | {"hw/a.py": scoring(7)})}
+    assert desk.grade(files | {f"ben/{n}.txt": "" for n in range(201)}) == {"ada": "7", "ben": ""}
+    assert "ben, quiz: The submission has more than 200 files" in desk.printed

@@ -1,8 +1,10 @@
 """Gathers what one run is to grade: the download's attempts, joined with those that the store already has."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
+
+from msgspec import structs
 
 from grader.assignment.catalogue import BUNDLED, names_bundled
 from grader.assignment.loading import Assignment, find_assignment
@@ -18,14 +20,23 @@ class Batch:
     assignments: dict[str, Assignment]
     known: list[Attempt]  # the store's, as they were
     attempts: list[Attempt]  # all, with those that arrived
+    withdrawn: tuple[Attempt, ...] = ()
 
     @property
     def due(self) -> list[Attempt]:
         return [attempt for attempt in self.attempts if attempt.assignment in self.assignments]
 
+    def without(self, withdrawn: list[Attempt]) -> "Batch":
+        kept = [each for each in self.attempts if each not in withdrawn]
+        return replace(self, attempts=kept, withdrawn=tuple(withdrawn))
+
     def with_results(self, graded: list[Attempt]) -> "Batch":
         new = {attempt.key: attempt for attempt in graded}
-        return Batch(self.assignments, self.known, [new.get(each.key, each) for each in self.attempts])
+        return replace(self, attempts=[new.get(each.key, each) for each in self.attempts])
+
+    def record_in(self, store: Store) -> None:
+        gone = [structs.replace(each, withdrawn=True) for each in self.withdrawn if each.grading]
+        store.record({name: _source_of(each) for name, each in self.assignments.items()}, self.known, self.due + gone)
 
 
 def is_assignment(name: str, course: Course | None) -> bool:
@@ -62,7 +73,7 @@ def from_store(reference: str | None, course: Course | None, store: Store) -> Ba
         sources = {task.name: task.source for task in course.tasks if task.source and task.name in sources}
     if reference:
         assignment = find_assignment(sources[reference]) if reference in sources else resolve(reference, course)
-        sources = {assignment.name: source_of(assignment)} if assignment.name in sources else {}
+        sources = {assignment.name: _source_of(assignment)} if assignment.name in sources else {}
     if not sources:
         raise CannotGrade(
             f"Nothing has been graded yet{f' for {reference}' if reference else ''}. Give the download's PATH."
@@ -79,7 +90,7 @@ def _followed(source: str) -> str:
     return str(next(found, path).absolute()) if path.is_absolute() else source
 
 
-def source_of(assignment: Assignment) -> str:
+def _source_of(assignment: Assignment) -> str:
     """How to find it again. A bundled one goes by its name, so that the store outlives this installation."""
     bundled = assignment.folder.parent == BUNDLED
     return assignment.name if bundled else str(assignment.folder.parent / assignment.name)

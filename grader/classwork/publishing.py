@@ -39,7 +39,9 @@ def publish(
     if not worksheet:
         old = [file for name in batch.assignments if (out / (file := f"moodle-{name}.csv")).exists()]
         doubts = doubts | {"Not brought up to date, since no --worksheet was given": old}
-    shown = Overview(standings, attention(standings, doubts), moves(batch.known, batch.due))
+    shown = Overview(
+        course.title if course else "", standings, attention(standings, doubts), moves(batch.known, batch.due)
+    )
     folder.remove_other_feedback(out, standings)
     folder.write_feedback(out, standings)
     reports = [folder.own_report(each) for each in standings if each.attempt]

@@ -25,6 +25,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--worksheet", type=Path, metavar="FILE", help="Moodle's grading worksheet, to read and fill in"
     )
     parser.add_argument("--student", metavar="ID", help="only run this student's work again, and show it in full")
+    parser.add_argument("--withdraw", metavar="ID", help="stop counting what was graded under this id by mistake")
     parser.add_argument("--similarity", action="store_true", help="also flag submissions that are much alike")
     parser.add_argument("--afresh", action="store_true", help="run everything, even what has not changed")
     shared.add_jobs(parser)
@@ -66,6 +67,8 @@ def run(options: argparse.Namespace) -> int:
             work = batch.from_store(options.assignment, course, store)
         if worksheet and len(work.assignments) > 1:
             raise CannotGrade("A worksheet is for one assignment. Say which with -a.")
+        if options.withdraw:
+            work = work.without(appeal.attempts_of(options.withdraw, work, course))
 
         folders = (folder for each in work.assignments.values() for folder in each.folders)
         private = options.path or options.out, options.out, secret_file(), *folders
@@ -83,10 +86,11 @@ def run(options: argparse.Namespace) -> int:
             doubts["Student code ran unconfined"] = list(work.assignments)
         overview, uploads = publishing.publish(work, course, worksheet, doubts, options.out)
         # Last, so that a run which is cut short tells of the same moves when it is resumed.
-        store.record({name: batch.source_of(each) for name, each in work.assignments.items()}, work.known, work.due)
+        work.record_in(store)
 
     class_terminal.show_overview(overview, console)
-    console.print(f"\nRan {regrader.runs} of {len(work.due)} submissions; the others' results were known.")
+    known = "" if regrader.runs == len(work.due) else "; the others' results were known"
+    console.print(f"\nRan {regrader.runs} of {len(work.due)} submissions{known}.")
     console.print(
         f"Wrote {', '.join(['index.html', 'grades.csv', *uploads])} and feedback to {options.out}", soft_wrap=True
     )

@@ -1,5 +1,6 @@
 """A class's results and its gradebook in the terminal. Long lists are left to the files."""
 
+import sys
 from typing import TYPE_CHECKING
 
 from rich.console import Console
@@ -13,6 +14,7 @@ if TYPE_CHECKING:
     from grader.semester.gradebook import Gradebook
 
 MAX_TABLE_ROWS = 60
+MAX_LISTED = 30
 
 
 def show_overview(shown: overview.Overview, console: Console) -> None:
@@ -24,15 +26,15 @@ def show_overview(shown: overview.Overview, console: Console) -> None:
         console.print(table)
     for part in shown.parts():
         console.print(f"{part.name}: {part.headline}", soft_wrap=True)
-    show_attention({"Points that moved": shown.move_lines()} | shown.attention, console)
+    show_attention({"Points that moved": shown.move_lines()} | shown.attention, console, MAX_LISTED)
 
 
-def show_attention(attention: Attention, console: Console) -> None:
+def show_attention(attention: Attention, console: Console, limit: int = sys.maxsize) -> None:
     for topic, lines in attention.items():
         if lines:
             console.print(Text(f"\n{topic} ({len(lines)}):", "bold"), soft_wrap=True)
             # A remark on much of the class is about the download, and a list would bury the rest.
-            listed = lines[:MAX_TABLE_ROWS] + ["... and the others in index.html"] * (len(lines) > MAX_TABLE_ROWS)
+            listed = lines[:limit] + ["... and the others in index.html"] * (len(lines) > limit)
             console.out("\n".join(wording.GUTTER + one_line(line, 600) for line in listed))
 
 

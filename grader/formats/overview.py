@@ -2,7 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import NamedTuple
 
 from grader.formats import wording
@@ -69,9 +69,10 @@ class Part:
 
 @dataclass(frozen=True)
 class Overview:
+    title: str
     standings: Sequence[Standing]
     attention: Attention
-    moves: Sequence[Move] = field(default_factory=list)
+    moves: Sequence[Move]
 
     def parts(self) -> list[Part]:
         parts: dict[str, Part] = {}

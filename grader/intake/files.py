@@ -18,7 +18,7 @@ MAX_ARCHIVE_NESTING = 2
 MAX_ENTRIES = 20_000  # counts litter and empty folders too
 MAX_NAME_BYTES = 255
 
-_LITTER = {"__macosx", "__pycache__", "thumbs.db", "desktop.ini", "venv", "node_modules"}
+_LITTER = {"__macosx", "__pycache__", "thumbs.db", "desktop.ini", "venv", "site-packages", "node_modules"}
 _UTF8_FLAG = 0x800
 BROKEN_ZIP = zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, ValueError, OverflowError
 _IMPORT = re.compile(rb"^(?:\xef\xbb\xbf)?[ \t]*(?:from|import)[ \t]([^\n#]*)", re.MULTILINE)
@@ -132,9 +132,9 @@ class FileSet:
     def _admit(self, path: PurePosixPath) -> None:
         self._entries += 1
         if self._entries > MAX_ENTRIES:
-            raise Refused(f"The submission has more than {MAX_ENTRIES:,} entries.")
+            raise Ambiguous(f"The submission has more than {MAX_ENTRIES:,} entries.")
         if len(path.parts) > MAX_FOLDER_DEPTH:
-            raise Refused(f"Folders are nested more than {MAX_FOLDER_DEPTH} deep.")
+            raise Ambiguous(f"Folders are nested more than {MAX_FOLDER_DEPTH} deep.")
         if len(os.fsencode(path.name)) > MAX_NAME_BYTES:
             raise Refused(f"A file's name is longer than {MAX_NAME_BYTES} bytes.")
 
@@ -145,7 +145,7 @@ class FileSet:
             self._add_archive(content, path, nesting + 1)
             # Code may load an archive as data, so it also stays as it is.
         if len(self.files) >= MAX_FILES:
-            raise Refused(f"The submission has more than {MAX_FILES} files.")
+            raise Ambiguous(f"The submission has more than {MAX_FILES} files.")
         if self.files.setdefault(str(path).encode(errors="backslashreplace").decode(), content) != content:
             raise Ambiguous(f"The submission holds two different files named {path}. Keep one.")
 
@@ -154,14 +154,14 @@ class FileSet:
         while chunk := stream.read(1 << 16):
             self._bytes_left -= len(chunk)
             if self._bytes_left < 0:
-                raise Refused(f"The submission is larger than {MAX_MEGABYTES} MB, counting what archives unpack to.")
+                raise Ambiguous(f"The submission is larger than {MAX_MEGABYTES} MB, counting what archives unpack to.")
             yield chunk
 
     def _add_archive(self, content: bytes, path: PurePosixPath, nesting: int) -> None:
         if nesting > MAX_ARCHIVE_NESTING:
-            raise Refused(f"Archives are nested more than {MAX_ARCHIVE_NESTING} deep.")
+            raise Ambiguous(f"Archives are nested more than {MAX_ARCHIVE_NESTING} deep.")
         if content.count(b"PK\x01\x02") > MAX_ENTRIES:
-            raise Refused(f"{path} has more than {MAX_ENTRIES:,} entries.")
+            raise Ambiguous(f"{path} has more than {MAX_ENTRIES:,} entries.")
         with open_archive(io.BytesIO(content), str(path)) as archive:
             for member in archive.infolist():
                 if inner := member_path(member):

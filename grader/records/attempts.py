@@ -42,6 +42,7 @@ class Attempt(Struct, frozen=True):
     sender: Sender
     work: Work
     latest: bool = True  # it was this student's in the last download that had them
+    withdrawn: bool = False  # by the instructor; it stays in the store, but counts for nothing
     grading: Grading | None = None  # the last one
 
     @property

@@ -71,10 +71,11 @@ class Store:
             """SELECT attempts.attempt, grading FROM attempts JOIN gradings
             ON gradings.id = (SELECT max(id) FROM gradings WHERE gradings.attempt = attempts.id) ORDER BY attempts.id"""
         )
-        return [
+        attempts = (
             replace(msgspec.json.decode(attempt, type=Attempt), grading=msgspec.json.decode(grading, type=Grading))
             for attempt, grading in rows
-        ]
+        )
+        return [attempt for attempt in attempts if not attempt.withdrawn]
 
     def history(self, attempt: Attempt) -> list[Grading]:
         query = f"SELECT grading FROM gradings WHERE attempt = ({_THIS_ATTEMPT}) ORDER BY id"

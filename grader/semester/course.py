@@ -74,6 +74,7 @@ class Task:
 @dataclass(frozen=True)
 class Course:
     path: Path
+    title: str
     calendar: Calendar
     tasks: list[Task]
     teams: bool  # a solution counts for every member that it lists
@@ -101,7 +102,7 @@ def read_course(path: Path) -> Course:
             raise CannotGrade(f"{path}: [assignments.{key}]: {error}") from error
         if tasks.setdefault(task.name, task) is not task:
             raise CannotGrade(f"{path}: '{tasks[task.name].key}' and '{key}' are both {task.name}. Keep one.")
-    return Course(path, calendar, list(tasks.values()), settings.teams, settings.rules, settings.sheets)
+    return Course(path, settings.title, calendar, list(tasks.values()), settings.teams, settings.rules, settings.sheets)
 
 
 def _zone(name: str, path: Path) -> ZoneInfo:
