@@ -200,3 +200,10 @@ def test_a_pickled_agent_a_multiplied_seed_and_gyms_logger(grade_code):
     """
     report = grade_code("q_learning", {"a.py": code, "agent.pickle": b"c__main__\nAgent\n)R."})
     assert report.status == "passed", report.test_results[0].message
+
+
+def test_a_mistake_that_leaves_ties_does_not_explain_another(grade_code):
+    """Under this secret, ties at the initial value once made skipped updates look the likeliest."""
+    secret = "accuracy/wrong/explores_only_other_arms.py/151"
+    report = grade_code("bandits", example("bandits/wrong/explores_only_other_arms.py"), ["other_settings"], secret)
+    assert report.test_results[0].diagnosis_name == "explores_only_other_arms"

@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 import numpy as np
 
 from grader.judge.bandits.runs import BanditModel, BanditRun
-from grader.judge.choices import TIE_TOLERANCE, Choices
+from grader.judge.choices import TIE_TOLERANCE, Choices, DrawnChoices
 from grader.judge.diagnosis import Mistake
 from reference.arrays import Floats
 from reference.bandits import BanditLearner, EpsilonGreedy, Knowledge, UpperConfidenceBound
@@ -110,17 +110,25 @@ def _keeps_state(run: BanditRun) -> Choices:
     return run.choices(learner, whole.rows(slice(-len(run.actions), None)))
 
 
-def _learns_only_when_greedy(run: BanditRun) -> Choices:
-    learner, values = run.learner, []
-    estimates, counts = [learner.initial] * learner.arms, [0] * learner.arms
-    for arm, reward, asked, told_greedy in zip(
-        run.actions.tolist(), run.rewards.tolist(), run.asked.tolist(), run.told_greedy.tolist(), strict=True
-    ):
-        values.append(estimates.copy())
-        if told_greedy if asked else estimates[arm] == max(estimates):
-            counts[arm] += 1
-            estimates[arm] = learner.updated(estimates[arm], reward, counts[arm], len(values))
-    return run.choices(learner, replace(run.knowledge, values=np.array(values)))
+def _learning_only_when_greedy(random_ties: bool) -> BanditModel:
+    """Most arms stay tied at the initial value, so a model has to say how ties are broken."""
+
+    def model(run: BanditRun) -> Choices:
+        learner, rows = run.learner, []
+        estimates, counts = [learner.initial] * learner.arms, [0] * learner.arms
+        for arm, reward, asked, told_greedy in zip(
+            run.actions.tolist(), run.rewards.tolist(), run.asked.tolist(), run.told_greedy.tolist(), strict=True
+        ):
+            rows.append(estimates.copy())
+            if told_greedy if asked else estimates[arm] == max(estimates):
+                counts[arm] += 1
+                estimates[arm] = learner.updated(estimates[arm], reward, counts[arm], len(rows))
+        values, epsilon = np.array(rows), float(run.flags["epsilon"])
+        if random_ties:
+            return DrawnChoices(run.actions, epsilon_greedy(values, epsilon), values, "arm")
+        return Choices(run.actions, _first_best(values, epsilon), values, "arm")
+
+    return model
 
 
 def _truncated(q: float, r: float, n: int, t: int, alpha: float) -> float:
@@ -228,7 +236,7 @@ _GREEDY_MISTAKES = [
     *choices_fit(
         "no_update_when_exploring",
         "estimates that change only on greedy steps. Learn from every reward.",
-        _learns_only_when_greedy,
+        *map(_learning_only_when_greedy, (False, True)),
     ),
 ]
 
