@@ -32,13 +32,11 @@ def play(env: Any, q: list[list[float]], epsilon: float, **options: bool) -> lis
     return steps
 
 
-def main(env: Any, args: argparse.Namespace) -> None:
-    random.seed(args.seed)
+def train(env: Any, args: argparse.Namespace) -> list[list[float]] | None:
+    """A fixed number of episodes is a gamble, so this goes on until the greedy policy has proved itself."""
     q = [[0.0] * env.action_space.n for _ in range(env.observation_space.n)]
     counts = [[0] * env.action_space.n for _ in range(env.observation_space.n)]
-
-    # A fixed number of episodes is a gamble, so train until the greedy policy has proved itself.
-    for _ in range(60):
+    for _ in range(24):
         for _ in range(args.episodes):
             following = 0.0
             for state, action, reward in reversed(play(env, q, args.epsilon)):
@@ -46,8 +44,15 @@ def main(env: Any, args: argparse.Namespace) -> None:
                 counts[state][action] += 1
                 q[state][action] += (following - q[state][action]) / counts[state][action]
         if all(len(play(env, q, 0, logging=False)) == 500 for _ in range(150)):
-            break
+            return q
+    return None
 
+
+def main(env: Any, args: argparse.Namespace) -> None:
+    random.seed(args.seed)
+    # Averages over many episodes hardly move, so a run that has not got there by then is best started again.
+    while (q := train(env, args)) is None:
+        pass
     while True:
         play(env, q, 0, start_evaluation=True)
 
