@@ -10,8 +10,6 @@ from grader.errors import CannotGrade
 from grader.settings_file import Table, converted, overlay, plain_key, read_toml, tidied
 from grader.text import suggestion
 
-__all__ = ["THRESHOLD_OPTIONS", "Layers", "locate", "read_layers"]
-
 # Keys that are often written under the wrong heading, besides those that `Spec` itself places.
 _HOMES = {"extends": [""], **{key: ["options"] for key in THRESHOLD_OPTIONS}}
 

@@ -52,8 +52,8 @@ def reproduce(attempts: list[Attempt], regrader: Regrader, run: Run, store: Stor
         place = out / "appeals" / folder.folder_name(attempt.sender.student) / f"{attempt.assignment}-{number}"
         folder.write_whole(place / "report.html", render(fresh.report, "html"))
         write_files(place / "files", store.submission(attempt.work).files)
-        lines.append(f"The files and the full report, with the hidden tests' details, are in {place}\n")
-        console.out("\n".join(one_line(line.rstrip(), 2000) for line in lines) + "\n")
+        lines.append(f"The files and the full report, with the hidden tests' details, are in {place}")
+        console.out("\n".join(one_line(line, 2000) for line in lines) + "\n")
     return 2 if any(outcome.result.verdict == "grader_error" for each in finished.values() for outcome in each) else 0
 
 

@@ -20,22 +20,21 @@ class Batch:
     assignments: dict[str, Assignment]
     known: list[Attempt]  # the store's, as they were
     attempts: list[Attempt]  # all, with those that arrived
-    withdrawn: tuple[Attempt, ...] = ()
 
     @property
     def due(self) -> list[Attempt]:
         return [attempt for attempt in self.attempts if attempt.assignment in self.assignments]
 
     def without(self, withdrawn: list[Attempt]) -> "Batch":
-        kept = [each for each in self.attempts if each not in withdrawn]
-        return replace(self, attempts=kept, withdrawn=tuple(withdrawn))
+        return replace(self, attempts=[each for each in self.attempts if each not in withdrawn])
 
     def with_results(self, graded: list[Attempt]) -> "Batch":
         new = {attempt.key: attempt for attempt in graded}
         return replace(self, attempts=[new.get(each.key, each) for each in self.attempts])
 
     def record_in(self, store: Store) -> None:
-        gone = [structs.replace(each, withdrawn=True) for each in self.withdrawn if each.grading]
+        kept = {attempt.key for attempt in self.attempts}
+        gone = [structs.replace(each, withdrawn=True) for each in self.known if each.key not in kept]
         store.record({name: _source_of(each) for name, each in self.assignments.items()}, self.known, self.due + gone)
 
 

@@ -80,9 +80,9 @@ def run_on_cluster(
         while True:
             room = _JOBS_FOR_EACH_WORKER * max(len(client.nthreads()), processes) - len(running)
             for key, job in itertools.islice(waiting, max(room, 0)):
-                assignment = packed.get(job.assignment.name) or packed.setdefault(
-                    job.assignment.name, _pack(job.assignment)
-                )
+                if job.assignment.name not in packed:
+                    packed[job.assignment.name] = _pack(job.assignment)
+                assignment = packed[job.assignment.name]
                 parcel = _Parcel(
                     assignment, job.submission, job.tests, job.secret, job.leads, Sandbox(sandbox.guards), _versions()
                 )

@@ -6,6 +6,7 @@ from pathlib import Path
 from grader.classwork.batch import Batch
 from grader.errors import needing_extra
 from grader.formats import class_page, folder, json, sheets
+from grader.formats.moodle import filled_worksheet
 from grader.formats.overview import Overview
 from grader.records.attempts import Attempt
 from grader.records.regrading import moves
@@ -13,7 +14,7 @@ from grader.records.store import Store
 from grader.semester.attention import Attention, attention
 from grader.semester.course import Course
 from grader.semester.gradebook import Gradebook, make_gradebook
-from grader.semester.standings import Standing, plain_standing
+from grader.semester.standings import plain_standing
 from grader.sheets.worksheet import Worksheet
 
 
@@ -34,7 +35,7 @@ def publish(
         if any(each.owner[:2] == (name, "canvas") for each in batch.attempts):
             uploads[f"canvas-{name}.csv"] = sheets.canvas_csv([[each] for each in own], canvas_columns(course))
         if worksheet:
-            uploads[f"moodle-{name}.csv"], more = _filled(worksheet, own)
+            uploads[f"moodle-{name}.csv"], more = filled_worksheet(worksheet, own)
             doubts = doubts | more
     if not worksheet:
         old = [file for name in batch.assignments if (out / (file := f"moodle-{name}.csv")).exists()]
@@ -65,7 +66,7 @@ def publish_gradebook(
     }
     doubts = dict(book.doubts)
     for name, worksheet in worksheets:
-        files[f"moodle-{name}.csv"], more = _filled(worksheet, [line.standings[name] for line in book.lines])
+        files[f"moodle-{name}.csv"], more = filled_worksheet(worksheet, [line.standings[name] for line in book.lines])
         doubts |= {f"{topic} ({name})": lines for topic, lines in more.items()}
     for name, text in files.items():
         folder.write_whole(out / name, text)
@@ -89,9 +90,3 @@ def similar_work(batch: Batch, course: Course | None, store: Store) -> Attention
         for each in find_likenesses(latest, lambda attempt: store.submission(attempt.work), template, ids_of):
             lines.append(f"{name}, {each.share:.0%} alike: {', '.join(one.sender.label for one in each.attempts)}")
     return {"Similar code, for a person to compare. No points were changed": lines}
-
-
-def _filled(worksheet: Worksheet, standings: Sequence[Standing]) -> tuple[str, Attention]:
-    from grader.formats.moodle import filled_worksheet
-
-    return filled_worksheet(worksheet, standings)

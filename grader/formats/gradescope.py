@@ -22,10 +22,9 @@ def render(report: Report) -> str:
 
 
 def _test(result: TestResult) -> dict[str, Any]:
-    explanation = result.explanation
     return {
         "name": f"{result.test_name}: {result.title}",
         "status": "passed" if result.verdict == "passed" else "failed",
-        "output": f"{result.verdict}, {wording.percent(result.score)}\n{explanation}".strip(),
+        "output": f"{result.verdict}, {wording.percent(result.score)}\n{result.explanation}".strip(),
         "visibility": "hidden" if result.hidden else "visible",
     }

@@ -45,6 +45,11 @@ def is_python(name: str) -> bool:
     return name.lower().endswith(".py")
 
 
+def alone(path: Path) -> dict[str, Path]:
+    """A file or folder as a whole submission. A file keeps its name; a folder's contents lie at the top."""
+    return {"" if path.is_dir() else path.name: path}
+
+
 def imported_names(source: bytes) -> set[str]:
     """The words on import lines. A pattern finds them, since parsing a stranger's code can exhaust the parser."""
     return {word.decode() for line in _IMPORT.findall(source) for word in re.findall(rb"[\w.]+", line)}

@@ -10,6 +10,7 @@ from dateutil import parser
 from msgspec import Struct
 
 from grader.errors import CannotGrade
+from grader.intake.files import alone
 from grader.intake.layouts import GRADESCOPE_METADATA, HandIn, Sender, Survey, tidy
 
 MAX_METADATA_MEGABYTES = 500
@@ -41,7 +42,7 @@ def survey_export(entries: Sequence[Path]) -> tuple[Survey, list[Path]]:
             path, time, team = others.pop(name), _time(record.created_at), tuple(people) if len(people) > 1 else ()
             for key, one in people.items():
                 sender = Sender(key, tidy(one.name), "gradescope", (tidy(one.email),) if one.email else (), team, time)
-                found.hand_ins.append(HandIn(sender, {"" if path.is_dir() else path.name: path}))
+                found.hand_ins.append(HandIn(sender, alone(path)))
     # Of two submissions by one student, the later one is to come last.
     found.hand_ins.sort(
         key=lambda each: (each.sender.student, each.sender.submitted_at or datetime.min.replace(tzinfo=UTC))

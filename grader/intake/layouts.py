@@ -11,7 +11,7 @@ from typing import Literal
 
 from msgspec import Struct
 
-from grader.intake.files import is_archive, is_python
+from grader.intake.files import alone, is_archive, is_python
 from grader.text import one_line
 
 Platform = Literal["folder", "recodex", "moodle", "canvas", "gradescope"]
@@ -146,5 +146,5 @@ def _survey_plain(entries: Sequence[Path], prefixes: Sequence[str], taken: set[s
         if uses[name] > 1:
             name = tidy(path.name) or _NO_NAME
             found.doubts.append(f"{name}: one of several submissions under one name. Each has its own result.")
-        found.hand_ins.append(HandIn(Sender(name), {"" if path.is_dir() else path.name: path}))
+        found.hand_ins.append(HandIn(Sender(name), alone(path)))
     return found

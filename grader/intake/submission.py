@@ -7,7 +7,7 @@ from pathlib import Path, PurePosixPath
 
 from grader.assignment.catalogue import name_within
 from grader.errors import CannotGrade
-from grader.intake.files import Ambiguous, FileSet, Refused, is_python
+from grader.intake.files import Ambiguous, FileSet, Refused, alone, is_python
 from grader.text import printable
 
 _MAY_HOLD_CODE = ".7z", ".bz2", ".gz", ".rar", ".tar", ".tgz", ".xz", "link.html"
@@ -64,12 +64,12 @@ def read_submission(path: Path, student: str, *, with_neighbours: bool = False) 
         submission = (
             _read(student, lambda found: found.add_with_neighbours(path))
             if with_neighbours
-            else read_files({path.name: path}, student)
+            else read_files(alone(path), student)
         )
         return replace(submission, chosen=path.name)
     if not path.is_file() and not path.is_dir():
         raise CannotGrade(f"There is no file or folder {path}.")
-    return read_files({"" if path.is_dir() else path.name: path}, student)
+    return read_files(alone(path), student)
 
 
 def read_files(paths: Mapping[str, Path], student: str) -> Submission:

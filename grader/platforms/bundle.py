@@ -7,7 +7,7 @@ import msgspec
 from grader.assignment.layers import locate
 from grader.assignment.loading import Assignment, load_assignment
 from grader.errors import CannotGrade
-from grader.run.launcher import Sandbox
+from grader.run.launcher import UNCONFINED, Sandbox
 from grader.run.probe import confinement_problem
 
 BUNDLE_FILE = "bundle.json"
@@ -24,7 +24,7 @@ class Bundle(msgspec.Struct):
             if not (problem := confinement_problem(sandbox)):
                 return sandbox
         if self.may_run_unconfined:
-            return Sandbox(frozenset())
+            return UNCONFINED
         raise CannotGrade(f"Student code cannot be confined here: {problem}. To accept that, export with --unconfined.")
 
 

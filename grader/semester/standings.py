@@ -108,7 +108,7 @@ def standing(student: Student, task: Task, entries: Sequence[Entry], course: Cou
     remarks = {
         f"attempt {number} of {own} counts": entry.own and own > 1,
         "the team's solution counts": not entry.own,
-        "late": deadlines and time and time >= deadlines.first,
+        "late": _is_late(time, deadlines),
         "extended deadline": extended,
         "set by the instructor": reason,
     }
@@ -142,6 +142,10 @@ def _time_of(entry: Entry, task: Task, course: Course) -> datetime | None:
     return task.deadlines.first if sender.late and task.deadlines else None
 
 
+def _is_late(time: datetime | None, deadlines: Deadlines | None) -> bool:
+    return bool(deadlines and time and time >= deadlines.first)
+
+
 def _scored(
     number: int,
     entry: Entry,
@@ -154,7 +158,7 @@ def _scored(
     assert entry.attempt.grading
     score, threshold = entry.attempt.report.score, entry.attempt.grading.threshold
     maximum = deadlines.maximum_at(time) if deadlines and time else task.points
-    in_time = not (deadlines and time and time >= deadlines.first)
+    in_time = not _is_late(time, deadlines)
     return scoring.Attempt(
         id=number if entry.own else -number,  # of equal ones, their own counts
         points=None if score is None else points_for(score, maximum, threshold),

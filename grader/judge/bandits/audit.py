@@ -1,7 +1,6 @@
 """Could a correct learner have made these choices?"""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import replace
 from typing import Any
 
 from grader.errors import Failure, Wrong
@@ -51,12 +50,8 @@ def audit_bandit(
         raise Wrong(objection.message, cause)
 
 
-def _read(run: BanditRun, reading: Mapping[str, Any]) -> BanditRun:
-    return replace(run, learner=replace(run.learner, **reading)) if reading else run
-
-
 def _reading(mistake: Mistake[BanditModel], reading: Mapping[str, Any]) -> Mistake[BanditModel]:
-    return Mistake(mistake.name, mistake.text, lambda run: mistake.model(_read(run, reading)))
+    return Mistake(mistake.name, mistake.text, lambda run: mistake.model(run.with_settings(reading)))
 
 
 def _objection_to_all(
@@ -65,7 +60,7 @@ def _objection_to_all(
     """A correct solution fails only if its own reading is refuted, so each may have the whole rate."""
     objections = []
     for reading in readings:
-        read = [_read(run, reading) for run in runs]
+        read = [run.with_settings(reading) for run in runs]
         objection = objection_to(read, [run.correct.since(run.warm_up) for run in read], false_fail_rate, _LONG_RUN)
         if objection is None:
             return None

@@ -20,7 +20,7 @@ def _each(name: str, text: str, *models: EstimateModel) -> list[Mistake[Estimate
 
 
 def _set_to(**settings: Any) -> EstimateModel:
-    return lambda run: learnt(replace(run, learner=replace(run.learner, **settings)))
+    return lambda run: learnt(run.with_settings(settings))
 
 
 def _alpha_fixed_at(value: float) -> EstimateModel:

@@ -1,7 +1,7 @@
 """Plays a student's `main` on a bandit, and rebuilds the run from the logged actions."""
 
 import itertools
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
@@ -49,6 +49,10 @@ class BanditRun:
     @cached_property
     def correct(self) -> Choices:
         return self.choices(self.learner, self.knowledge)
+
+    def with_settings(self, settings: Mapping[str, Any]) -> "BanditRun":
+        """The same experience, for a learner with these settings changed."""
+        return replace(self, learner=replace(self.learner, **settings)) if settings else self
 
     def until(self, step: int) -> "BanditRun":
         logs = {name: getattr(self, name)[:step] for name in ("actions", "rewards", "asked", "told_greedy")}
