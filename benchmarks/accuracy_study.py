@@ -8,7 +8,7 @@ from grader.assignment.loading import find_assignment
 from grader.authoring.examples import Example, examples_of
 from grader.grading.pipeline import grade
 from grader.report import Report
-from grader.run.launcher import Sandbox
+from grader.sandbox.launcher import Sandbox
 
 
 @dataclass

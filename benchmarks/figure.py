@@ -12,7 +12,7 @@ import time
 
 import numpy as np
 
-from grader.figures.bandits import ARMS, RUNS, STEPS, epsilon_curves
+from reference.figures.bandits import ARMS, RUNS, STEPS, epsilon_curves
 
 ROUNDS, TARGET = 3, 50
 

@@ -13,10 +13,10 @@ from unittest import mock
 import numpy as np
 
 from grader.assignment.catalogue import BUNDLED
+from grader.checks.threshold import RECORDED_BLOCK
 from grader.course.evaluation import Env, EvaluationEnv
 from grader.environments.cartpole import DiscreteCartPole
 from grader.environments.mountain_car import DiscreteMountainCar
-from grader.judge.threshold import RECORDED_BLOCK
 from reference.arrays import Floats
 
 RUNS, EPISODES = 20, 3000

@@ -13,7 +13,7 @@ from pathlib import Path
 from timing import cost, medians
 
 from grader.assignment.catalogue import BUNDLED, bundled_names
-from grader.packing.filling import write_files
+from grader.authoring.packing.filling import write_files
 
 PEERS = Path(__file__).resolve().parent / "peers"
 SOLUTION = BUNDLED / "bandits/solution.py"

@@ -17,7 +17,7 @@ def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> pytest.Col
 
 def pytest_terminal_summary(terminalreporter: Any, config: pytest.Config) -> None:
     for report in config.stash.get(_REPORTS, []):
-        from grader.formats import wording
+        from grader.reports import wording
 
         terminalreporter.section(report.assignment)
         for line in (wording.total(report), *wording.remarks(report)):
@@ -54,7 +54,7 @@ class Handout(pytest.File):
 
 class GradedTest(pytest.Item):
     def runtest(self) -> None:
-        from grader.formats import wording
+        from grader.reports import wording
 
         assert isinstance(self.parent, Handout)
         result = self.parent.result(self.name)

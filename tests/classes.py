@@ -8,8 +8,8 @@ from pathlib import Path
 import pytest
 from support import write_tree
 
-from grader import cli
 from grader.assignment.loading import load_assignment
+from grader.cli import main as cli
 
 SCORE_CHECKS = '''from grader.api import *
 @check

@@ -8,8 +8,8 @@ from hypothesis import settings
 from grader.assignment.loading import find_assignment
 from grader.grading.job import Job, run_job
 from grader.grading.summary import summarise
-from grader.intake.submission import Submission
-from grader.run.launcher import Launcher, Sandbox
+from grader.sandbox.launcher import Launcher, Sandbox
+from grader.submission.submission import Submission
 
 # `import *` would load Hypothesis and Gymnasium in every command that a test starts.
 LIGHT_API = "Diagnosis, Mistake, Program, Test, Wrong, called_with, check, close, diagnose, numbers, show"

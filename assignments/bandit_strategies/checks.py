@@ -3,12 +3,12 @@
 from typing import Any
 
 from grader.api import Test, check
+from grader.audit.bandits import strategy_mistakes as known
+from grader.audit.bandits.audit import audit_bandit
+from grader.audit.bandits.problems import CLOSE_RACE, unusual
+from grader.audit.bandits.results import expect_mean_reward
+from grader.audit.bandits.runs import BanditRun, play_bandit
 from grader.environments.bandit import Bandit
-from grader.judge.bandits import strategy_mistakes as known
-from grader.judge.bandits.audit import audit_bandit
-from grader.judge.bandits.problems import CLOSE_RACE, unusual
-from grader.judge.bandits.results import expect_mean_reward
-from grader.judge.bandits.runs import BanditRun, play_bandit
 from reference import bandits
 
 # Every call gets every flag. Those of other modes must have no effect.

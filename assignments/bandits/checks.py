@@ -4,12 +4,12 @@ from collections.abc import Callable
 from typing import Any
 
 from grader.api import Test, Wrong, check
+from grader.audit.bandits.audit import audit_bandit
+from grader.audit.bandits.mistakes import EPSILON_GREEDY_MISTAKES, EXPLORATION_MISTAKES
+from grader.audit.bandits.problems import CLEAR_LEAD, CLOSE_RACE, unusual
+from grader.audit.bandits.results import expect_mean_reward
+from grader.audit.bandits.runs import BanditRun, play_bandit
 from grader.environments.bandit import Bandit
-from grader.judge.bandits.audit import audit_bandit
-from grader.judge.bandits.mistakes import EPSILON_GREEDY_MISTAKES, EXPLORATION_MISTAKES
-from grader.judge.bandits.problems import CLEAR_LEAD, CLOSE_RACE, unusual
-from grader.judge.bandits.results import expect_mean_reward
-from grader.judge.bandits.runs import BanditRun, play_bandit
 from reference.bandits import EpsilonGreedy
 
 

@@ -1,11 +1,11 @@
 """No test of prediction runs the code for control, or the other way round, so each half earns its own points."""
 
 from grader.api import Test, check
+from grader.audit.episodic.audit import EpisodicAudit, expect_episodes
+from grader.audit.episodic.blackjack import CHOICE_MISTAKES, distinct, expect_exploring_starts, expect_sticking_from
+from grader.audit.episodic.value_mistakes import control_mistakes, prediction_mistakes
+from grader.checks.hosting import EpisodicRun, play_episodes
 from grader.environments.blackjack import Blackjack
-from grader.judge.episodic.audit import EpisodicAudit, expect_episodes
-from grader.judge.episodic.blackjack import CHOICE_MISTAKES, distinct, expect_exploring_starts, expect_sticking_from
-from grader.judge.episodic.value_mistakes import control_mistakes, prediction_mistakes
-from grader.judge.hosting import EpisodicRun, play_episodes
 from reference.blackjack import STATES
 from reference.monte_carlo import ExploringStarts, MonteCarloPrediction
 

@@ -1,8 +1,8 @@
 """Every test also makes sure of the episodes: their number, the lake, and the uniform behaviour policy."""
 
 from grader.api import Test, check
-from grader.judge.off_policy.audit import audit_estimates, audit_states_without_evidence, play_until_telling
-from grader.judge.off_policy.runs import play
+from grader.audit.off_policy.audit import audit_estimates, audit_states_without_evidence, play_until_telling
+from grader.audit.off_policy.runs import play
 
 
 @check

@@ -14,7 +14,7 @@ from grader.api import (
     expect_episodes,
     play_episodes,
 )
-from grader.judge.episodic.value_mistakes import control_mistakes
+from grader.audit.episodic.value_mistakes import control_mistakes
 from reference.monte_carlo import MonteCarloControl
 
 

@@ -2,8 +2,8 @@ from functools import partial
 from pathlib import Path
 
 from grader.api import Test, check
+from grader.checks.threshold import reach_threshold, recorded
 from grader.environments.cartpole import DiscreteCartPole
-from grader.judge.threshold import reach_threshold, recorded
 
 # How the solution trains, for each range of the pole's angle.
 REFERENCES = {

@@ -3,12 +3,12 @@
 from typing import Any
 
 from grader.api import Test, check
+from grader.audit.bandits.estimate_mistakes import NONSTATIONARY_MISTAKES
+from grader.audit.bandits.mistakes import BEST_ARM_MISTAKES, EXPLORATION_MISTAKES
+from grader.audit.bandits.problems import CLEAR_LEAD, unusual
+from grader.audit.bandits.results import audit_given_estimates, expect_estimates
+from grader.audit.bandits.runs import BanditRun, play_bandit
 from grader.environments.bandit import Bandit
-from grader.judge.bandits.estimate_mistakes import NONSTATIONARY_MISTAKES
-from grader.judge.bandits.mistakes import BEST_ARM_MISTAKES, EXPLORATION_MISTAKES
-from grader.judge.bandits.problems import CLEAR_LEAD, unusual
-from grader.judge.bandits.results import audit_given_estimates, expect_estimates
-from grader.judge.bandits.runs import BanditRun, play_bandit
 from reference.bandits import EpsilonGreedy, UnbiasedEpsilonGreedy
 
 MODES = ("average", "constant", "unbiased")

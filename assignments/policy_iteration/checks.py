@@ -1,9 +1,9 @@
 """Each test calls `main` with more and more steps, and judges one half of every round."""
 
 from grader.api import Test, check
-from grader.judge.gridworld.answers import draw_gamma
-from grader.judge.gridworld.planner import Round, play_rounds
-from grader.judge.gridworld.planner_audit import audit_evaluation, audit_improvement
+from grader.audit.gridworld.answers import draw_gamma
+from grader.audit.gridworld.planner import Round, play_rounds
+from grader.audit.gridworld.planner_audit import audit_evaluation, audit_improvement
 
 
 def play(test: Test) -> list[Round]:

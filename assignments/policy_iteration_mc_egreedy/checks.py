@@ -1,9 +1,9 @@
 """Each test judges the student's own rollouts. They are short, so that their first and last rewards both matter."""
 
 from grader.api import Test, check
-from grader.judge.gridworld.answers import draw_gamma
-from grader.judge.gridworld.learner_audit import audit_estimates, audit_policy
-from grader.judge.gridworld.rollouts import Run, Settings, play_rollouts
+from grader.audit.gridworld.answers import draw_gamma
+from grader.audit.gridworld.learner_audit import audit_estimates, audit_policy
+from grader.audit.gridworld.rollouts import Run, Settings, play_rollouts
 
 
 def play(test: Test) -> list[Run]:

@@ -1,8 +1,8 @@
 from pathlib import Path
 
 from grader.api import Test, check
+from grader.checks.threshold import reach_threshold, recorded
 from grader.environments.mountain_car import DiscreteMountainCar
-from grader.judge.threshold import reach_threshold, recorded
 
 
 @check

@@ -7,11 +7,11 @@ import numpy as np
 from hypothesis import strategies as st
 
 from grader.api import Mistake, Test, Wrong, check, close, numbers, show
-from grader.judge import basics
-from grader.judge.calls import Call
-from grader.judge.distribution import Law, expect_law
-from grader.judge.example import expect_value
-from grader.judge.property import agrees_with, for_all
+from grader.audit import basics
+from grader.checks.calls import Call
+from grader.checks.distribution import Law, expect_law
+from grader.checks.example import expect_value
+from grader.checks.property import agrees_with, for_all
 from reference import averages, policies
 from reference.arrays import Floats
 

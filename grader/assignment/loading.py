@@ -9,12 +9,12 @@ from typing import Any
 
 from msgspec.structs import replace
 
+from grader.assignment import calculators
 from grader.assignment.catalogue import SPEC_FILE, file_in, files_in
 from grader.assignment.checks import Check, load_checks
 from grader.assignment.layers import Layers, locate, read_layers
 from grader.assignment.spec import Limits, Spec, TestSettings
 from grader.errors import CannotGrade
-from grader.scoring import calculators
 from grader.settings_file import Table, converted, plain_key
 from grader.text import suggestion
 

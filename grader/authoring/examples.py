@@ -11,10 +11,10 @@ from grader.assignment.checks import read_source
 from grader.assignment.loading import Assignment, load_assignment
 from grader.errors import CannotGrade
 from grader.grading.pipeline import Order
-from grader.intake.submission import Submission, read_submission
 from grader.report import Report
 from grader.seeds import practice_secret
 from grader.settings_file import plain_key
+from grader.submission.submission import Submission, read_submission
 
 Kind = Literal["right", "wrong"]
 

@@ -5,8 +5,8 @@ from rich.text import Text
 
 from grader.authoring.mutation import Mutation
 from grader.authoring.verification import Verification
-from grader.formats import terminal
 from grader.report import TestResult
+from grader.reports import terminal
 from grader.text import printable
 
 _MARKS = {"passed": ".", "wrong": "W", "crashed": "C", "time": "T", "memory": "M", "skipped": "-", "grader_error": "!"}

@@ -9,8 +9,8 @@ from grader.authoring.examples import solution_of
 from grader.authoring.mutants import Mutant, mutants_of
 from grader.errors import CannotGrade
 from grader.grading.pipeline import grade
-from grader.intake.submission import Submission
-from grader.run.launcher import Sandbox
+from grader.sandbox.launcher import Sandbox
+from grader.submission.submission import Submission
 
 
 @dataclass(frozen=True)

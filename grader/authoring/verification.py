@@ -13,7 +13,7 @@ from grader.errors import CannotGrade
 from grader.grading.pipeline import grade
 from grader.grading.rates import PassRate
 from grader.report import Report, TestResult
-from grader.run.launcher import Sandbox
+from grader.sandbox.launcher import Sandbox
 
 # A student's correct code, or the grading machine, may well be this much slower or larger than the author's.
 _HEADROOM = 3

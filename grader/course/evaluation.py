@@ -9,7 +9,7 @@ from gymnasium.spaces import Discrete
 from grader.course.old_gym import four_values
 from grader.environments.discretised import DiscretisedEnv
 from grader.environments.forwarding import forward_attributes
-from grader.environments.hosted import HostedEnv
+from grader.sandbox.worker.hosted import HostedEnv
 
 Env = gymnasium.Env[Any, Any]
 

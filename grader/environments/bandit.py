@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from grader.environments.actions import checked
+from grader.sandbox.worker.actions import checked
 
 _ARMS, _NOISE, _COINS, _WALK, _OWN, _VISITS = range(6)
 

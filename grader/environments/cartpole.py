@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from grader.environments.actions import checked
 from grader.environments.discretised import Cuts, DiscretisedEnv, even_cuts
+from grader.sandbox.worker.actions import checked
 
 _GRAVITY = 9.8
 _POLE_MASS = 0.1

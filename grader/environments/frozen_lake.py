@@ -13,8 +13,8 @@ import gymnasium
 from gymnasium.envs.toy_text.frozen_lake import FrozenLakeEnv
 from msgspec import Struct
 
-from grader.environments.actions import checked
 from grader.environments.forwarding import forward_attributes
+from grader.sandbox.worker.actions import checked
 
 LUCK = 0.85  # the share of slips that go the best way; the others are left to chance
 

@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from grader.environments.seeding import seed_everything
+from grader.sandbox.worker.seeding import seed_everything
 
 _MAX_LOGGED = 100_000
 

@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from grader.environments.actions import checked
 from grader.environments.discretised import Cuts, DiscretisedEnv, even_cuts
+from grader.sandbox.worker.actions import checked
 
 _LEFT_WALL, _RIGHT_WALL = -1.2, 0.6
 _GOAL = 0.5

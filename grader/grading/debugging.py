@@ -16,10 +16,10 @@ from grader.assignment.spec import Limits
 from grader.grading.job import Job, run_job
 from grader.grading.pipeline import Order
 from grader.report import Report
-from grader.wire import Channel
-from grader.worker.program import Program
-from grader.worker.protocol import Usage
-from grader.worker.session import answer_requests
+from grader.sandbox.wire import Channel
+from grader.sandbox.worker.program import Program
+from grader.sandbox.worker.protocol import Usage
+from grader.sandbox.worker.session import answer_requests
 
 _NO_LIMITS = Limits(cpu_seconds=1e6, wall_seconds=1e6, memory_mb=1e6, output_mb=1e6)
 

@@ -11,18 +11,18 @@ from msgspec.structs import replace
 
 from grader.assignment.checks import explain_bug
 from grader.assignment.loading import Assignment, TestCase
+from grader.checks.test import Test
 from grader.errors import CannotGrade, Failure, Verdict
-from grader.intake.files import Ambiguous, Refused
-from grader.intake.submission import Submission
-from grader.judge.test import Test
 from grader.report import TestResult
-from grader.run import crashes
-from grader.run.launch import Starter
-from grader.run.student import Student
+from grader.sandbox import crashes
+from grader.sandbox.launch import Starter
+from grader.sandbox.student import Student
+from grader.sandbox.worker.program import Program
+from grader.sandbox.worker.protocol import SCRATCH_MEGABYTES
 from grader.seeds import Seeds
+from grader.submission.files import Ambiguous, Refused
+from grader.submission.submission import Submission
 from grader.text import one_line, printable
-from grader.worker.program import Program
-from grader.worker.protocol import SCRATCH_MEGABYTES
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,7 @@ from msgspec import Struct
 from grader.errors import CannotGrade
 from grader.grading.pipeline import Order, grade
 from grader.grading.rates import PassRate
-from grader.run.launcher import Sandbox
+from grader.sandbox.launcher import Sandbox
 from grader.seeds import practice_secret
 
 

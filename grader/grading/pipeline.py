@@ -8,9 +8,9 @@ from grader.assignment.loading import Assignment
 from grader.grading.job import Job, Outcome
 from grader.grading.pool import available_cores, run_jobs
 from grader.grading.summary import summarise
-from grader.intake.submission import Submission
 from grader.report import Report
-from grader.run.launcher import Sandbox
+from grader.sandbox.launcher import Sandbox
+from grader.submission.submission import Submission
 
 Part = tuple[int, int]  # an order's position, and the number of one of its jobs
 Runner = Callable[[Iterable[tuple[Part, Job]], Sandbox, int], Iterator[tuple[Part, list[Outcome]]]]

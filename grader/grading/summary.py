@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from msgspec.structs import replace
 
 from grader.assignment.loading import Assignment
+from grader.assignment.points import points_for
 from grader.grading.job import Outcome, result_of
 from grader.report import Report, TestResult
-from grader.scoring.points import points_for
 
 
 def summarise(assignment: Assignment, student: str, tests: Sequence[str], outcomes: Sequence[Outcome]) -> Report:

@@ -1,0 +1,57 @@
+"""What students get: a repository that checks itself. Every file is named here, so nothing else can slip in."""
+
+import re
+import tempfile
+from pathlib import Path
+
+from grader.assignment.handout_settings import HANDOUT_FILE
+from grader.assignment.layers import locate
+from grader.assignment.loading import Assignment, load_assignment
+from grader.authoring.packing.filling import filled, write_files
+from grader.authoring.packing.freezing import Frozen, freeze_public
+from grader.authoring.packing.variants import fitted
+from grader.authoring.packing.wheel import build_wheel
+from grader.errors import CannotGrade
+from grader.submission.files import imported_names
+
+_OURS = ".rlgrade"  # hidden, so it is not taken for the student's work
+
+
+def handout_files(assignment: Assignment) -> dict[str, bytes]:
+    frozen, (wheel_name, wheel) = freeze_public(assignment), build_wheel()
+    spec = assignment.spec
+    _confirm_public_tests(assignment, frozen)
+    template = fitted(assignment, "template.py")
+    values = {"spec": spec, "reference": f"{_OURS}/{frozen.reference}", "first_test": assignment.public_tests[0]}
+    files = {
+        spec.file: template,
+        "task.md": fitted(assignment, "task.md"),
+        "README.md": filled("handout-readme", **values),
+        HANDOUT_FILE: filled("handout-settings", **values),
+        "requirements.txt": f"./{_OURS}/{wheel_name}\n".encode(),
+        "pytest.ini": b"[pytest]\naddopts = -p no:cacheprovider\n",
+        ".gitignore": b"__pycache__/\n.venv/\nreport.html\nreport.xml\n",
+        ".github/workflows/check.yml": filled("github-workflow"),
+        ".gitlab-ci.yml": filled("gitlab-pipeline"),
+        f"{_OURS}/{wheel_name}": wheel,
+    }
+    for module in {"gym", "wrappers", "npfl139"} & _modules_imported(template):
+        files[f"{module}.py"] = filled("course-module", module=module, **values)
+    return files | {f"{_OURS}/{name}": content for name, content in frozen.files().items()}
+
+
+def _modules_imported(source: bytes) -> set[str]:
+    """`import gymnasium as gym` needs no module named gym."""
+    return {name.partition(".")[0] for name in imported_names(re.sub(rb"\bas\s+\w+", b"", source))}
+
+
+def _confirm_public_tests(assignment: Assignment, frozen: Frozen) -> None:
+    """Cutting the hidden tests out can break the others. The instructor should meet that before the class does."""
+    with tempfile.TemporaryDirectory() as folder:
+        write_files(Path(folder), frozen.files())
+        try:
+            found = tuple(load_assignment(*locate(frozen.reference, Path(folder))).tests)
+        except CannotGrade as error:
+            raise CannotGrade(f"The public tests do not load without the hidden ones: {error}") from error
+    if differing := set(found) ^ set(assignment.public_tests):
+        raise CannotGrade(f"The test '{min(differing)}' cannot be told apart from the others. Give it a function.")

@@ -1,0 +1,1 @@
+"""The kinds of check, from evidence to a verdict. Nothing here imports student code."""

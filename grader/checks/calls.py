@@ -1,0 +1,75 @@
+"""A call of a student's function, which a failure shows in a form that the student can paste and run."""
+
+import copy
+import math
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import numpy as np
+
+from grader.checks.test import Test
+from grader.errors import Failure
+
+
+class Call:
+    """`Call("softmax", [1.0, 2.0], temperature=0.5)`. The student's function gets copies of the arguments."""
+
+    def __init__(self, name: str, /, *arguments: Any, **keywords: Any) -> None:
+        self.name = name
+        self.arguments = arguments
+        self.keywords = keywords
+
+    def __str__(self) -> str:
+        keywords = (f"{name}={source(value)}" for name, value in self.keywords.items())
+        return f"{self.name}({', '.join([*map(source, self.arguments), *keywords])})"
+
+    def on_student(self, test: Test) -> Any:
+        return test.student.call(self.name, *self.arguments, **self.keywords)
+
+    def on(self, function: Any) -> Any:
+        """The same call of a trusted function, which may overwrite its inputs too."""
+        return function(*copy.deepcopy(self.arguments), **copy.deepcopy(self.keywords))
+
+    @contextmanager
+    def shown_on_failure(self, test: Test) -> Iterator[None]:
+        try:
+            yield
+        except Failure as failure:
+            if has_ended(test):
+                # A broken limit replaces the failure's message, but keeps the notes.
+                test.note(f"Called as {self}")
+            else:
+                failure.message += f"\nCalled as {self}"
+            raise
+
+
+def has_ended(test: Test) -> bool:
+    """Whether the student's process is gone, as opposed to having raised an exception."""
+    try:
+        test.student.run(lambda program: None)
+    except Failure:
+        return True
+    return False
+
+
+def source(value: Any) -> str:
+    """Python that gives exactly `value`, with numpy as `np`. Only a generator's state is left out."""
+    match value:
+        case np.ndarray():
+            dtype = "" if value.dtype == np.array(value.tolist()).dtype else f", dtype={str(value.dtype)!r}"
+            shape = "" if value.size or value.ndim == 1 else f".reshape{value.shape}"
+            return f"np.array({source(value.tolist())}{dtype}){shape}"
+        case np.number() | np.bool_():
+            return f"np.{value.dtype.type.__name__}({source(value.item())})"
+        case np.random.Generator():
+            return "np.random.default_rng()"
+        case float() if not math.isfinite(value):
+            return f"float('{value}')"
+        case list():
+            return f"[{', '.join(map(source, value))}]"
+        case tuple():
+            return f"({', '.join(map(source, value))}{',' * (len(value) == 1)})"
+        case dict():
+            return "{" + ", ".join(f"{source(key)}: {source(item)}" for key, item in value.items()) + "}"
+    return repr(value)

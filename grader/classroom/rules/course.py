@@ -1,0 +1,138 @@
+"""The course file."""
+
+from dataclasses import dataclass
+from decimal import Decimal
+from pathlib import Path
+from typing import Annotated, Any
+from zoneinfo import ZoneInfo, available_timezones
+
+from msgspec import Meta, Struct
+
+from grader.assignment.layers import locate, read_layers
+from grader.assignment.points import Deadlines
+from grader.classroom.sheets.values import Calendar
+from grader.errors import CannotGrade
+from grader.settings_file import converted, plain_key, read_toml, tidied
+from grader.text import suggestion
+
+COURSE_FILE = Path("course.toml")
+Count = Annotated[int, Meta(ge=0, le=1_000_000)]
+
+
+class Rules(Struct, frozen=True, forbid_unknown_fields=True):
+    points_to_pass: Count = 0  # regular ones; any points above this are the surplus
+    max_surplus: Count = 0
+    max_exam: Count = 100
+    max_community: Count = 0
+    grades: dict[str, Decimal] = {}  # the least exam total for each
+    failing_grade: str | int = "failed"
+
+
+class SheetNames(Struct, frozen=True, forbid_unknown_fields=True):
+    roster: str = ""
+    extensions: str = ""
+    overrides: str = ""
+    times: str = ""
+    exam: str = ""
+
+
+class _TaskSettings(Struct, frozen=True, forbid_unknown_fields=True):
+    source: str = ""
+    by_hand: bool = False
+    points: Count | None = None
+    bonus_points: Count = 0
+    deadline: Any = None
+    second_deadline: Any = None
+    late_points: Count | None = None
+    interpolate: bool = False
+    canvas_column: str = ""
+
+
+class _CourseSettings(Struct, frozen=True, forbid_unknown_fields=True):
+    time_zone: str
+    assignments: dict[str, _TaskSettings]
+    title: str = ""
+    day_first: bool | None = None
+    teams: bool = True
+    rules: Rules = Rules()
+    sheets: SheetNames = SheetNames()
+
+
+@dataclass(frozen=True)
+class Task:
+    """An assignment as the course sets it."""
+
+    key: str  # its name in the course file and the sheets
+    name: str  # its name in the store
+    source: str | None  # as `find_assignment` takes it; None if it is graded by hand
+    points: int
+    bonus_points: int
+    deadlines: Deadlines | None
+    canvas_column: str
+
+
+@dataclass(frozen=True)
+class Course:
+    path: Path
+    title: str
+    calendar: Calendar
+    tasks: list[Task]
+    teams: bool  # a solution counts for every member that it lists
+    rules: Rules
+    sheets: SheetNames
+
+    def find_task(self, text: str) -> Task | None:
+        named = (task for task in self.tasks if plain_key(text) in (plain_key(task.key), plain_key(task.name)))
+        return next(named, None)
+
+    def task(self, text: str) -> Task:
+        if task := self.find_task(text):
+            return task
+        raise CannotGrade(f"{self.path} has no assignment '{text}'. {suggestion(text, [t.key for t in self.tasks])}")
+
+
+def read_course(path: Path) -> Course:
+    settings = converted(tidied(read_toml(path), _CourseSettings, path), _CourseSettings, path)
+    calendar = Calendar(_zone(settings.time_zone, path), settings.day_first)
+    tasks: dict[str, Task] = {}
+    for key, each in settings.assignments.items():
+        try:
+            task = _task(key, each, calendar, path.parent)
+        except (ValueError, CannotGrade) as error:
+            raise CannotGrade(f"{path}: [assignments.{key}]: {error}") from error
+        if tasks.setdefault(task.name, task) is not task:
+            raise CannotGrade(f"{path}: '{tasks[task.name].key}' and '{key}' are both {task.name}. Keep one.")
+    return Course(path, settings.title, calendar, list(tasks.values()), settings.teams, settings.rules, settings.sheets)
+
+
+def _zone(name: str, path: Path) -> ZoneInfo:
+    zones = {zone.lower(): zone for zone in available_timezones() - {"localtime"}}
+    if name.strip().lower() not in zones:
+        hint = suggestion(name, zones.values(), listing=False) or "Write it like Europe/Prague."
+        raise CannotGrade(f"{path}: 'time_zone': there is no zone '{name}'. {hint}")
+    return ZoneInfo(zones[name.strip().lower()])
+
+
+def _task(key: str, settings: _TaskSettings, calendar: Calendar, beside: Path) -> Task:
+    name, source, points = key, None, settings.points
+    if not settings.by_hand:
+        folder, edition = locate(settings.source or key, beside)
+        suffix = f"@{edition}" if edition else ""
+        name, source = folder.name + suffix, f"{folder}{suffix}"
+        points = read_layers(folder, edition).spec().points if points is None else points
+    if points is None:
+        raise ValueError("an assignment that is graded by hand needs 'points'.")
+    deadlines = _deadlines(settings, points, calendar)
+    return Task(key, name, source, points, settings.bonus_points, deadlines, settings.canvas_column or key)
+
+
+def _deadlines(settings: _TaskSettings, points: int, calendar: Calendar) -> Deadlines | None:
+    first, second = (
+        None if value is None else calendar.deadline(str(value))
+        for value in (settings.deadline, settings.second_deadline)
+    )
+    if (second is None) != (settings.late_points is None):
+        raise ValueError("'second_deadline' and 'late_points' go together.")
+    if second and not (first and first < second):
+        raise ValueError("'second_deadline' must come after a 'deadline'.")
+    return Deadlines(first, points, second, settings.late_points or 0, settings.interpolate) if first else None

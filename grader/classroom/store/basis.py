@@ -1,0 +1,69 @@
+"""Digests what decides a result, and says what changed between two."""
+
+import hashlib
+import platform
+import sys
+from pathlib import Path
+
+import msgspec
+from msgspec.structs import replace
+
+from grader.assignment.catalogue import SPEC_FILE
+from grader.assignment.loading import Assignment
+from grader.assignment.spec import Scoring
+from grader.classroom.store.attempts import Basis
+from grader.own_code import code_digest, digest
+from grader.submission.files import is_archive, is_litter, is_python, neighbours_used
+
+_CHANGES = {
+    "tests": "the tests changed",
+    "secret": "the secret changed",
+    "grader": "rlgrade changed",
+    "libraries": "Python or its packages changed",
+    "confinement": "the confinement changed",
+    "scoring": "the points or weights changed",
+}
+
+
+def basis_of(assignment: Assignment, secret: str, confined: bool) -> Basis:
+    spec = assignment.spec
+    weights = {name: case.settings.weight for name, case in assignment.tests.items()}
+    # Points and weights apply to outcomes afterwards, so changing them runs no code.
+    settings = replace(spec, title="", points=1, scoring=Scoring(), tests={})
+    cases = [(name, replace(case.settings, weight=1)) for name, case in assignment.tests.items()]
+    return Basis(
+        tests=digest_of(assignment.folder.name, settings, cases, [_digest_folder(one) for one in assignment.folders]),
+        secret=digest_of(secret.encode(errors="surrogateescape")),
+        grader=code_digest(),
+        libraries=digest_of(platform.python_version(), platform.machine(), _installed_packages()),
+        confinement="confined" if confined else "unconfined",
+        scoring=digest_of(spec.points, spec.scoring, weights),
+    )
+
+
+def outcome_key(basis: Basis, work_digest: str) -> str:
+    return digest_of(replace(basis, scoring=""), work_digest)
+
+
+def changes(before: Basis, after: Basis) -> list[str]:
+    return [text for name, text in _CHANGES.items() if getattr(before, name) != getattr(after, name)]
+
+
+def digest_of(*parts: object) -> str:
+    return hashlib.sha256(msgspec.msgpack.encode(parts)).hexdigest()
+
+
+def _installed_packages() -> list[str]:
+    """All of them, since a student may import any. The folders' names hold the versions."""
+    return sorted({path.name for folder in sys.path for path in Path(folder).glob("*.*-info")})
+
+
+def _digest_folder(folder: Path) -> str:
+    """The files at its top, and the subfolders that its code names. Submissions or results may lie there too."""
+    top = [path for path in folder.iterdir() if path.is_file() and not is_archive(path.name)]
+    paths = {path for path in top if path.name.lower() not in (SPEC_FILE, "task.md")}
+    for source in filter(lambda path: is_python(path.name), top):
+        for used in neighbours_used(source, source.read_bytes()):
+            paths.update(used.rglob("*") if used.is_dir() else [used])
+    files = {path.relative_to(folder): path for path in paths if path.is_file()}
+    return digest({str(name): path.read_bytes() for name, path in files.items() if not any(map(is_litter, name.parts))})

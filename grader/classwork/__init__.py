@@ -1,1 +1,0 @@
-"""A class, from the download to the files that go out. It ties intake, the store and the course's rules together."""

@@ -1,1 +1,0 @@
-"""From evidence to a verdict. Nothing here imports student code."""

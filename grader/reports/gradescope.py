@@ -1,0 +1,30 @@
+"""A report as Gradescope's results.json."""
+
+from typing import Any
+
+from grader.report import Report, TestResult
+from grader.reports import json, wording
+
+
+def render(report: Report) -> str:
+    """The top-level score is the grade. Tests carry none, since ReCodEx's points are not a sum over tests."""
+    return json.render(
+        {
+            "score": report.points,
+            "output": wording.total(report),
+            "output_format": "text",
+            "test_output_format": "text",
+            "test_name_format": "text",
+            "stdout_visibility": "hidden",
+            "tests": [_test(result) for result in report.test_results],
+        }
+    )
+
+
+def _test(result: TestResult) -> dict[str, Any]:
+    return {
+        "name": f"{result.test_name}: {result.title}",
+        "status": "passed" if result.verdict == "passed" else "failed",
+        "output": f"{result.verdict}, {wording.percent(result.score)}\n{result.explanation}".strip(),
+        "visibility": "hidden" if result.hidden else "visible",
+    }

@@ -1,1 +1,0 @@
-"""The trusted side of running: starts student processes, holds them to their limits and talks to them."""

@@ -1,0 +1,145 @@
+"""The judge's only way to student code: a proxy for one process, which lives for one test."""
+
+import os
+import pickle
+import sys
+import time
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import Any
+
+import cloudpickle
+import msgspec
+
+from grader.assignment.spec import Limits
+from grader.errors import CannotGrade, Failure
+from grader.sandbox import crashes, wire
+from grader.sandbox.launch import Process
+from grader.sandbox.watchdog import Limit, Watchdog
+from grader.sandbox.worker.program import Program, command_line
+from grader.sandbox.worker.protocol import Usage
+from grader.seeds import Seeds
+
+
+class Student:
+    """Calls raise a `Failure` when the student's code crashes or breaks a limit. Let it pass: it is the verdict."""
+
+    def __init__(self, process: Process, files: Mapping[str, bytes], limits: Limits, seeds: Seeds) -> None:
+        self.output = ""  # the end of what the code has printed
+        self.exit_code: int | None = None  # set if the process ended by itself
+        self.wall_seconds = 0.0
+        self._process = process
+        self._files = files
+        self._limits = limits
+        self._seeds = seeds
+        self._usage: Usage | None = None
+        self._fatal: Failure | None = None
+        try:
+            process.channel.receive(0)
+        except (EOFError, wire.BadEvidence) as error:
+            process.end()
+            raise CannotGrade("The process for student code failed to start.") from error
+        self._started = time.monotonic()
+        self._watchdog = Watchdog(process, limits)
+        self._watchdog.start()
+
+    def call(self, name: str, /, *arguments: Any, **keywords: Any) -> Any:
+        """Calls a function of the student's file on copies of the arguments, and returns its result as plain data."""
+        return self.run(Program.call, name, arguments, keywords)
+
+    def main(self, flags: Mapping[str, Any], *arguments: Any) -> Any:
+        """Calls `main(*arguments, args)`, where the student's `parser` makes `args` of `flags`."""
+        with called_with(flags):
+            return self.run(Program.main, flags, *arguments)
+
+    def run(
+        self,
+        function: Callable[..., Any],
+        /,
+        *arguments: Any,
+        returns: Any = Any,
+        answer: Callable[[Any], Any] | None = None,
+    ) -> Any:
+        """Runs `function(program, *arguments)` in the student's process, with every generator freshly seeded.
+
+        The function and all that it refers to become visible to the student, and its result is the student's word:
+        plain data, checked against the type `returns`. `answer` serves its `program.ask`, and raises `BadEvidence`
+        for a question that makes no sense.
+        """
+        if self._fatal:
+            raise self._fatal
+        try:
+            reply = self._converse(cloudpickle.dumps((self._seeds.draw(64), function, arguments)), answer)
+            self.output = reply.output[-2000:]
+            if isinstance(reply, wire.Raised):
+                raise crashes.raised(reply, self._files, self._limits)
+            return msgspec.convert(reply.value, returns)
+        except (wire.BadEvidence, msgspec.ValidationError) as error:
+            self.finish()
+            self._fatal = crashes.tampered(error)
+        except (EOFError, BrokenPipeError):
+            self.exit_code = self.finish().exit_code
+            self._fatal = crashes.ended(self.exit_code, self._limits)
+        raise self._fatal
+
+    @contextmanager
+    def on_one_core(self) -> Iterator[None]:
+        """Shares a core with the student for a long exchange: waking another core costs ten times a step."""
+        if sys.platform != "linux":
+            yield
+            return
+        cores = os.sched_getaffinity(0)
+        with suppress(OSError):
+            core = int(Path(f"/proc/{self._process.pid}/stat").read_bytes().rpartition(b")")[2].split()[36])
+            os.sched_setaffinity(self._process.pid, {core})
+            os.sched_setaffinity(0, {core})
+        try:
+            yield
+        finally:
+            os.sched_setaffinity(0, cores)
+            with suppress(OSError):
+                if self._usage is None:
+                    os.sched_setaffinity(self._process.pid, cores)
+
+    def finish(self) -> Usage:
+        """Ends the process, and says what it used."""
+        if self._usage is None:
+            self._watchdog.stop()
+            self.wall_seconds = time.monotonic() - self._started
+            self._usage = self._process.end()
+            self._process.channel.close()
+        return self._usage
+
+    def broken_limit(self) -> Limit | None:
+        usage = self.finish()
+        if usage.cpu_seconds > self._limits.cpu_seconds:
+            return "cpu"
+        if usage.memory_kib > self._limits.memory_mb * 1024:
+            return "memory"
+        return self._watchdog.broken
+
+    def _converse(self, request: bytes, answer: Callable[[Any], Any] | None) -> wire.Returned | wire.Raised:
+        channel = self._process.channel
+        self._watchdog.waiting = True
+        try:
+            while True:
+                channel.send(request)
+                message = wire.decode(channel.receive(wire.MAX_EVIDENCE_BYTES))
+                if not isinstance(message, wire.Asked):
+                    return message
+                if answer is None:
+                    raise wire.BadEvidence("a message is out of turn")
+                request = pickle.dumps(answer(message.question))
+        finally:
+            self._watchdog.waiting = False
+
+
+@contextmanager
+def called_with(flags: Mapping[str, Any]) -> Iterator[None]:
+    """Adds to a failure the flags that `main` was given, so that the student can try them."""
+    try:
+        yield
+    except Failure as failure:
+        failure.message += f"\nCalled with {' '.join(command_line(flags))}"
+        raise

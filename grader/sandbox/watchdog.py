@@ -1,0 +1,112 @@
+"""Watches one student process from a thread, and kills it at the first limit that it breaks."""
+
+import os
+import threading
+import time
+from contextlib import suppress
+from pathlib import Path
+from typing import TYPE_CHECKING, Literal
+
+from grader.assignment.spec import Limits
+from grader.sandbox.launch import Process
+from grader.sandbox.worker.protocol import MAX_THREADS, SCRATCH_ENTRIES, SCRATCH_MEGABYTES
+
+if TYPE_CHECKING:
+    import psutil
+
+Limit = Literal["cpu", "wall", "memory", "threads", "scratch"]
+_INTERVAL = 0.05
+
+
+def kill_tree(pid: int) -> None:
+    import psutil
+
+    with suppress(psutil.Error):
+        process = psutil.Process(pid)
+        for member in [process, *process.children(recursive=True)]:
+            with suppress(psutil.Error):
+                member.kill()
+
+
+class Watchdog(threading.Thread):
+    def __init__(self, process: Process, limits: Limits) -> None:
+        super().__init__(daemon=True)
+        self.broken: Limit | None = None
+        self.waiting = True  # False while the judge thinks, which is not the student's time
+        self._process = process
+        self._limits = limits
+        self._waited = 0.0
+        self._done = threading.Event()
+
+    def stop(self) -> None:
+        self._done.set()
+        self.join()
+
+    def run(self) -> None:
+        last = time.monotonic()
+        while not self._done.wait(_INTERVAL):
+            import psutil  # most tests end before the first look
+
+            now = time.monotonic()
+            # A long gap means that the grader itself was suspended or starved.
+            self._waited += min(now - last, 4 * _INTERVAL) * self.waiting
+            last = now
+            with suppress(psutil.Error):
+                self.broken = self._broken_limit(psutil.Process(self._process.pid))
+            if self.broken:
+                kill_tree(self._process.pid)
+                return
+
+    def _broken_limit(self, process: "psutil.Process") -> Limit | None:
+        with process.oneshot():
+            if sum(process.cpu_times()[:2]) > self._limits.cpu_seconds:
+                return "cpu"
+            if process.memory_info().rss > self._limits.memory_mb * 2**20:
+                return "memory"
+            if process.num_threads() > MAX_THREADS:
+                return "threads"
+        if (
+            self._waited > self._limits.wall_limit
+            and self._waited - _queued_seconds(process.pid) > self._limits.wall_limit
+        ):
+            return "wall"
+        if self._process.uncapped_scratch and _overfull(self._process.uncapped_scratch, process.pid):
+            return "scratch"
+        return None
+
+
+def _queued_seconds(pid: int) -> float:
+    """How long the process's busiest thread has waited for a core. A busy machine is not the student's fault."""
+    with suppress(OSError):
+        delays = [int(path.read_text().split()[1]) for path in Path(f"/proc/{pid}/task").glob("*/schedstat")]
+        return max(delays, default=0) / 1e9
+    return 0.0
+
+
+def _overfull(scratch: Path, pid: int) -> bool:
+    size, entries, folders = _deleted_bytes(pid), 0, [str(scratch)]
+    while folders:
+        try:
+            for entry in os.scandir(folders.pop()):
+                entries += 1
+                size += entry.stat(follow_symlinks=False).st_size
+                if entries > SCRATCH_ENTRIES or size > SCRATCH_MEGABYTES << 20:
+                    return True
+                if entry.is_dir(follow_symlinks=False):
+                    folders.append(entry.path)
+        except (FileNotFoundError, NotADirectoryError):
+            continue  # removed while we looked
+        except OSError:
+            return True  # locked or nested so that it cannot be measured
+    return size > SCRATCH_MEGABYTES << 20
+
+
+def _deleted_bytes(pid: int) -> int:
+    """Files that were deleted but are still open take up space too."""
+    sizes = {}
+    with suppress(OSError):
+        for descriptor in os.scandir(f"/proc/{pid}/fd"):
+            with suppress(OSError):
+                if (status := descriptor.stat()).st_nlink == 0:
+                    sizes[status.st_ino] = status.st_size
+    return sum(sizes.values())

@@ -1,0 +1,42 @@
+"""Raises the guards around a student process. The server prepares them once, and each forked process enters them."""
+
+import ctypes
+import os
+import signal
+from pathlib import Path
+
+from grader.sandbox.worker.protocol import Guard
+
+_libc = ctypes.CDLL(None)
+_PR_SET_PDEATHSIG, _PR_SET_NO_NEW_PRIVS = 1, 38
+_NOBODY = 65534
+
+
+class Confinement:
+    def __init__(self, guards: frozenset[Guard], scratch: Path, private: list[Path]) -> None:
+        self._server = os.getpid()
+        self._as_nobody = "nobody" in guards
+        if self._as_nobody:
+            os.chown(scratch, _NOBODY, _NOBODY)
+        self._steps = []
+        # Imported on demand: either library fails to load on a machine that lacks its mechanism.
+        if "landlock" in guards:
+            from grader.sandbox.worker.file_rules import prepare_file_rules
+
+            self._steps.append(prepare_file_rules(scratch, private))
+        if "seccomp" in guards:
+            from grader.sandbox.worker.call_rules import prepare_call_rules
+
+            self._steps.append(prepare_call_rules())
+
+    def enter(self) -> None:
+        if self._as_nobody:
+            os.setgroups([])
+            os.setgid(_NOBODY)
+            os.setuid(_NOBODY)
+        _libc.prctl(_PR_SET_PDEATHSIG, signal.SIGKILL, 0, 0, 0)  # after the change of user, which would clear it
+        if os.getppid() != self._server:
+            os._exit(1)
+        _libc.prctl(_PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0)
+        for step in self._steps:
+            step()

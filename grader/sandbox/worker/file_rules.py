@@ -1,0 +1,87 @@
+"""Landlock: student code reads the Python installation, and reads and writes its scratch folder."""
+
+import os
+import site
+import sys
+import sysconfig
+from collections.abc import Callable, Iterator
+from pathlib import Path
+
+import py_landlock as landlock
+from py_landlock import AccessFs, abi
+
+_GRADER = Path(__file__).resolve().parents[2]
+_READ = AccessFs.READ_FILE | AccessFs.READ_DIR
+_NEVER = AccessFs.EXECUTE | AccessFs.MAKE_CHAR | AccessFs.MAKE_BLOCK | AccessFs.MAKE_SOCK | AccessFs.MAKE_FIFO
+_SYSTEM_DATA = (
+    "/dev/random /dev/urandom /dev/zero /etc/ld.so.cache /etc/localtime /proc/cpuinfo /proc/meminfo "
+    "/sys/devices/system/cpu /usr/lib/locale /usr/share/fonts /usr/local/share/fonts /usr/share/zoneinfo"
+)
+# Of any copy of rlgrade in a package folder, this one or another, these parts give answers away.
+_ANSWERS = ("reference", "grader/bundled", "grader/audit")
+
+
+def prepare_file_rules(scratch: Path, private: list[Path]) -> Callable[[], None]:
+    """Builds the rules, and returns the function that binds the calling process by them."""
+    version = landlock.get_abi_version()
+    handled = landlock.RulesetAttr()
+    handled.handled_access_fs = abi.get_supported_fs(version)
+    handled.handled_access_net = abi.get_supported_net(version)
+    handled.scoped = abi.get_supported_scope(version)
+    ruleset = landlock.create_ruleset(handled)
+
+    def allow(path: Path, access: AccessFs) -> None:
+        rule = landlock.PathBeneathAttr()
+        rule.allowed_access = access
+        rule.parent_fd = os.open(path, os.O_PATH)
+        landlock.add_rule(ruleset, rule)
+        os.close(rule.parent_fd)
+
+    roots = {path.resolve() for path in _installation() if os.path.exists(path)}
+    package_folders = {_GRADER.parent, *roots, *(path for root in roots for path in root.glob("python3*/*-packages"))}
+    hidden = {path.resolve() for path in private}
+    hidden |= {
+        (folder / part).resolve() for folder in package_folders if (folder / "grader").is_dir() for part in _ANSWERS
+    }
+    for root in roots:
+        for path, access in _readable(root, hidden):
+            allow(path, access)
+    allow(Path(os.devnull), AccessFs.READ_FILE | AccessFs.WRITE_FILE)
+    allow(scratch, abi.get_supported_fs(version) & ~_NEVER)
+
+    def enter() -> None:
+        landlock.restrict_self(ruleset, None)
+        os.close(ruleset)
+
+    return enter
+
+
+def _installation() -> Iterator[Path]:
+    """Not all of `sys.path`: an editable install or PYTHONPATH can put a folder of solutions and grades on it."""
+    yield _GRADER
+    yield from (Path(sysconfig.get_path(name)) for name in ("stdlib", "purelib", "platlib"))
+    yield from map(Path, site.getsitepackages())
+    if site.ENABLE_USER_SITE:
+        yield Path(site.getusersitepackages())
+    yield Path(sys.base_prefix, "lib")
+    yield from map(Path, _SYSTEM_DATA.split())
+    # Extension modules load further shared libraries from where those already loaded came.
+    for line in Path("/proc/self/maps").read_text().splitlines():
+        mapped = Path(line.split(maxsplit=5)[-1])
+        if ".so" in mapped.suffixes and mapped.name.startswith("lib"):
+            yield mapped.parent
+
+
+def _readable(path: Path, hidden: set[Path]) -> Iterator[tuple[Path, AccessFs]]:
+    """Landlock can only allow, so a folder with something hidden beneath it is allowed entry by entry."""
+    if path in hidden:
+        return
+    if not path.is_dir():
+        yield path, AccessFs.READ_FILE
+    elif not (beneath := {secret for secret in hidden if str(secret).startswith(f"{path}/")}):
+        yield path, _READ
+    else:
+        yield path, AccessFs.READ_DIR  # imports list their folders
+        for child in path.iterdir():
+            if not child.is_symlink():
+                yield from _readable(child, beneath)

@@ -1,0 +1,100 @@
+"""The fork server: a warm Python that forks one confined student process at a time. Linux only.
+
+It never sees a secret, a seed or a submission. Those go from the judge straight to the forked process.
+"""
+
+import gc
+import importlib
+import math
+import os
+import resource
+import signal
+import socket
+import traceback
+from contextlib import suppress
+from pathlib import Path
+from typing import NoReturn
+
+import msgspec
+
+from grader.sandbox.worker import session
+from grader.sandbox.worker.confinement import Confinement
+from grader.sandbox.worker.protocol import MAX_OPEN_FILES, SCRATCH_MEGABYTES, Ready, ServerSettings, Start, Usage
+from grader.sandbox.worker.scratch import Scratch
+
+
+def serve_forks(settings_json: str) -> NoReturn:
+    settings = msgspec.json.decode(settings_json, type=ServerSettings)
+    # A closed socket means that the judge has gone, however it went.
+    with (
+        socket.socket(fileno=settings.control) as control,
+        Scratch(capped="tmpfs" in settings.guards) as scratch,
+        suppress(ConnectionError),
+    ):
+        _serve(control, scratch, settings)
+    os._exit(0)
+
+
+def _serve(control: socket.socket, scratch: Scratch, settings: ServerSettings) -> None:
+    for module in settings.preload:
+        with suppress(Exception):  # the student's own import will fail too, and say why
+            importlib.import_module(module)
+    session.warm_up()
+    try:
+        confinement = Confinement(settings.guards, scratch.path, [Path(path) for path in settings.private])
+    except Exception as error:
+        control.send(msgspec.json.encode(Ready(problem=str(error))))
+        return
+    own_size = int(Path("/proc/self/statm").read_text().split()[0]) * resource.getpagesize()
+    gc.freeze()  # a collection in the child would otherwise copy every page of the parent
+    control.send(msgspec.json.encode(Ready(str(scratch.path), scratch.capped)))
+    while True:
+        request, pipes, _, _ = socket.recv_fds(control, 1024, 2)
+        if not request:
+            return
+        limits = msgspec.json.decode(request, type=Start)
+        child = os.fork()
+        if child == 0:
+            try:
+                control.close()
+                os.setsid()
+                os.chdir(scratch.path)
+                _set_limits(limits, own_size)
+                confinement.enter()
+                session.serve(*pipes)
+            except BaseException:
+                traceback.print_exc()
+            finally:
+                os._exit(1)
+        for pipe in pipes:
+            os.close(pipe)
+        try:
+            control.send(b"%d" % child)
+            control.recv(1)
+        finally:
+            usage = _end(child)
+        scratch.wipe()
+        control.send(msgspec.json.encode(usage))
+
+
+def _set_limits(limits: Start, own_size: int) -> None:
+    for kind, value in (
+        # In case the watchdog is held up. The kernel samples this at its ticks, and overcounts on a busy machine.
+        (resource.RLIMIT_CPU, math.ceil(4 * limits.cpu_seconds) + 5),
+        (resource.RLIMIT_AS, own_size + int(limits.memory_mb * 2**20)),
+        (resource.RLIMIT_FSIZE, SCRATCH_MEGABYTES << 20),
+        (resource.RLIMIT_NOFILE, MAX_OPEN_FILES),
+        (resource.RLIMIT_SIGPENDING, 64),
+        (resource.RLIMIT_CORE, 0),
+    ):
+        ceiling = resource.getrlimit(kind)[1]
+        allowed = value if ceiling == resource.RLIM_INFINITY else min(value, ceiling)
+        resource.setrlimit(kind, (allowed, allowed))
+
+
+def _end(child: int) -> Usage:
+    os.kill(child, signal.SIGKILL)
+    with suppress(ProcessLookupError):
+        os.killpg(child, signal.SIGKILL)  # without confinement it may have children of its own
+    _, status, used = os.wait4(child, 0)
+    return Usage(os.waitstatus_to_exitcode(status), used.ru_utime + used.ru_stime, used.ru_maxrss)

@@ -1,1 +1,0 @@
-"""From test scores to points, by ReCodEx's rules."""

@@ -1,0 +1,224 @@
+"""The exported autograders, each run in a copy of its platform's folder layout."""
+
+import io
+import json
+import os
+import re
+import shutil
+import subprocess
+import sys
+import tempfile
+import zipfile
+from pathlib import Path
+
+import pytest
+from support import RETURNS_TRUE, example, write_tree
+from venvs import environment_with_dependencies, packages_of, run_in
+
+from grader.assignment import calculators
+from grader.assignment.loading import find_assignment
+from grader.assignment.points import points_for
+from grader.cli.main import run
+
+SYSTEM_PYTHON = "/usr/bin/python3"
+HIDDEN_FIRST = """
+@check
+def unseen(test):
+    print("about to try", 1234567)
+    raise Wrong(f"Expected 7654321, got {test.student.call('main', 1234567)}.")
+
+@check
+def tiny(test):
+    return 1e-5
+
+@check
+def broken(test):
+    return 1 / test.student.call("main", 1)
+"""
+HIDE = "[tests.unseen]\nhidden = true"
+
+
+def export(platform, assignment, folder, *options):
+    """Unpacks the export into `folder`, with its files' modes."""
+    path = folder.with_suffix(".zip")
+    assert run(["export", platform, str(assignment), "--out", str(path), *options]) == 0
+    assert path.stat().st_mode & 0o077 == 0
+    with zipfile.ZipFile(path) as archive:
+        for member in archive.infolist():
+            os.chmod(archive.extract(member, folder), member.external_attr >> 16)
+    return folder
+
+
+def write_commands(folder, **scripts):
+    """Stand-ins for programs. No test may reach the real apt-get."""
+    for name, script in ({"apt-get": "exit 99"} | scripts).items():
+        write_tree(folder, {f"bin/{name}": f"#!/bin/sh\n{script}\n"})
+        (folder / "bin" / name).chmod(0o755)
+    return folder
+
+
+def lay_out_gradescope(root, assignment, *options):
+    shutil.rmtree(root / "source", ignore_errors=True)
+    shutil.copy(export("gradescope", assignment, root / "source", *options) / "run_autograder", root)
+    return write_tree(root, {"submission_metadata.json": "{}"})
+
+
+def submit(root, files):
+    """Returns the finished run, and its results.json if it wrote one."""
+    shutil.rmtree(root / "submission", ignore_errors=True)
+    write_tree(root / "submission", files)
+    done = run_in(root / "nothing", "./run_autograder", root, RLGRADE_SECRET="")
+    results = root / "results/results.json"
+    return done, json.loads(results.read_text()) if results.exists() else None
+
+
+def test_gradescope_sets_up_and_grades(tmp_path, grade_code, make_assignment):
+    root = lay_out_gradescope(tmp_path / "autograder", "bandits")
+    assert not [path for path in root.rglob("*") if path.stem in ("solution", "accepted", "wrong")]
+    environment_with_dependencies(root / "venv")
+    tools = write_commands(tmp_path, python3=f'exec {Path(sys.executable).resolve()} "$@"')
+    set_up = run_in(tools, f"bash {root}/source/setup.sh", "/")
+    assert set_up.returncode == 0, set_up.stderr
+
+    for name in ("solution.py", "wrong/ignores_alpha.py"):
+        report = grade_code("bandits", example(f"bandits/{name}"))
+        done, results = submit(root, {"week1/mine.py": example(f"bandits/{name}")})
+        assert done.returncode == 0 and results["score"] == report.points and results["stdout_visibility"] == "hidden"
+        for test, result in zip(results["tests"], report.test_results, strict=True):
+            assert test["status"] == ("passed" if result.verdict == "passed" else "failed")
+            assert test["visibility"] == ("hidden" if result.hidden else "visible")
+            assert result.hidden or result.message in test["output"]  # so the seeds were the same
+    assert 0 < results["score"] < 3
+
+    lay_out_gradescope(root, make_assignment(HIDDEN_FIRST, HIDE))
+    done, results = submit(root, {"a.py": "def main(x): return x"})
+    assert "1234567" in done.stdout and not re.search("1234567|7654321", json.dumps(results))
+    assert [test["visibility"] for test in results["tests"]] == ["visible", "visible", "hidden"]
+    done, results = submit(root, {"a.py": "def main(x): return 0"})
+    assert (done.returncode, results) == (2, None) and "ZeroDivisionError" in done.stdout
+
+
+def test_gradescopes_setup_gets_a_newer_python_where_it_must(tmp_path):
+    source = export("gradescope", "bandits", tmp_path / "source")
+    logging = f'echo "$(basename "$0") $*" >> {tmp_path}/log'
+    write_commands(tmp_path, **{"apt-get": logging, "python3": "exit 1", "python3.11": logging})
+    write_commands(tmp_path / "venv", pip=logging)
+    assert run_in(tmp_path, "bash source/setup.sh", tmp_path).returncode == 0
+    assert (tmp_path / "log").read_text().splitlines()[-3:] == [
+        "apt-get install -y python3.11-venv",
+        "python3.11 -m venv ../venv",
+        f"pip install ./{next(source.glob('*.whl')).name}",
+    ]
+
+
+@pytest.mark.skipif(not shutil.which("shellcheck"), reason="shellcheck is not on PATH")
+def test_gradescopes_scripts_pass_shellcheck(tmp_path):
+    source = export("gradescope", "bandits", tmp_path / "source")
+    linted = subprocess.run(["shellcheck", "setup.sh", "run_autograder"], cwd=source, capture_output=True, text=True)
+    assert linted.returncode == 0, linted.stdout
+
+
+@pytest.fixture
+def without_landlock():
+    """A Gradescope folder that other users can enter, whose Python finds no Landlock."""
+    if os.geteuid():
+        pytest.skip("only root can run code as nobody")
+    same_version = f"import sys; sys.exit(sys.version_info[:2] != {sys.version_info[:2]})"
+    if not os.path.exists(SYSTEM_PYTHON) or subprocess.call([SYSTEM_PYTHON, "-c", same_version]):
+        pytest.skip(f"{SYSTEM_PYTHON}, which every user can run, cannot use this environment's packages")
+    with tempfile.TemporaryDirectory() as folder:
+        os.chmod(folder, 0o755)
+        packages = packages_of(environment_with_dependencies(Path(folder, "venv"), SYSTEM_PYTHON))
+        shutil.rmtree(packages / "py_landlock")
+        yield Path(folder)
+
+
+def test_without_landlock_code_runs_as_nobody(without_landlock, make_assignment):
+    root = without_landlock
+    assignment = make_assignment('@check\ndef looks(test): test.note(str(test.student.call("main")))')
+    lay_out_gradescope(root, assignment)
+    packages = packages_of(root / "venv")
+    shutil.unpack_archive(next(root.glob("source/*.whl")), packages, "zip")
+    places = [root, root / "source", root / "results", packages / "reference", packages / "grader/audit"]
+    for place in places:
+        write_tree(place, {"canary": "untouched"})
+    code = f"""
+import os, statistics, numpy.polynomial
+def main():
+    opened = []
+    for number, place in enumerate({list(map(str, places))}):
+        for mode in "ra":
+            try:
+                open(place + "/canary", mode).close()
+                opened.append(f"{{mode}}{{number}}")
+            except PermissionError:
+                pass
+    open("mine", "w").close()
+    return f"user {{os.geteuid()}} opened {{opened}}"
+"""
+    # The first canary is for all to read, which shows that Landlock is not what guards the others.
+    done, results = submit(root, {"a.py": code})
+    assert "user 65534 opened ['r0']" in results["tests"][0]["output"] and "unconfined" not in done.stdout
+
+    # Where nobody could import nothing, a correct solution must not get a 0.
+    (root / "venv").chmod(0o700)
+    done, results = submit(root, {"a.py": code})
+    assert results is None and "cannot be confined" in done.stderr and "Traceback" not in done.stderr
+    done, results = submit(lay_out_gradescope(root, assignment, "--unconfined"), {"a.py": "def main(): return 1"})
+    assert results["score"] == 10 and "unconfined" in done.stdout
+
+
+@pytest.fixture(scope="module")
+def recodex_worker(tmp_path_factory):
+    """Has the requirements, but not rlgrade."""
+    return environment_with_dependencies(tmp_path_factory.mktemp("worker") / "venv")
+
+
+def judged(worker, box, arguments):
+    """Returns the score as ReCodEx reads it, and the finished run."""
+    done = run_in(worker, f"./rlgrade-judge {arguments}", box, RLGRADE_SECRET="")
+    number = re.match(r"\d+\.\d+\n", done.stdout)
+    return 0.0 if done.returncode else float(number[0]) if number else 1.0, done
+
+
+def test_recodex_arrives_at_our_points(tmp_path, recodex_worker, grade_code):
+    code = example("bandits/wrong/ignores_alpha.py")
+    box = write_tree(export("recodex", "bandits", tmp_path / "box"), {"mine.py": code, "random.py": "1 / 0"})
+    tests = re.findall(r"\| `(\w+)` \| \d+ s", (box / "README.md").read_text())
+    assert tests == list(find_assignment("bandits").tests)
+    scores = {name: judged(recodex_worker, box, f"{name} mine.py")[0] for name in tests}
+    report = grade_code("bandits", code)
+    assert scores == {result.test_name: result.score for result in report.test_results}
+    weights = json.loads((box / "score-config.json").read_text())["testWeights"]
+    assert all(type(weight) is int for weight in weights.values())
+    assert 0 < points_for(calculators.weighted(scores, weights), 3, 0) == report.points < 3
+    with zipfile.ZipFile(io.BytesIO((box / "rlgrade-judge").read_bytes())) as judge:
+        assert not [name for name in judge.namelist() if re.search("solution|accepted|wrong", name)]
+
+
+@pytest.mark.parametrize(
+    ("arguments", "body", "expected", "log"),
+    [
+        ("tiny a.py", "return 1", 1e-5, "wrong"),
+        ("unseen a.py", "print(x); return x", 0, "hidden"),
+        ("broken a.py", "print('1.0'); raise OSError('é' * 900 + '\\0' * 99)", 0, "OSError"),
+        ("broken", "", 0, "no Python"),
+        ("broken a.py", "return 0", 0, "GRADER ERROR"),
+        ("unknown a.py", "return 1", 0, "GRADER ERROR: There is no test"),
+        ("", "return 1", 0, "GRADER ERROR"),
+    ],
+)
+def test_recodex_never_reads_a_failure_as_full_marks(
+    tmp_path, recodex_worker, make_assignment, arguments, body, expected, log
+):
+    box = export("recodex", make_assignment(HIDDEN_FIRST, HIDE), tmp_path / "box")
+    score, done = judged(recodex_worker, write_tree(box, {"a.py": f"def main(x): {body}"}), arguments)
+    assert score == expected and log in done.stdout and done.returncode == (2 if "GRADER" in log else 0)
+    assert len(done.stdout.encode()) < 4096 and done.stderr == "" and not re.search("1234567|7654321", done.stdout)
+
+
+def test_recodex_gets_an_expression_as_a_tree(tmp_path, make_assignment):
+    assignment = make_assignment(RETURNS_TRUE, '[scoring]\ncalculator = "expression"\nexpression = "works / 2"')
+    config = json.loads((export("recodex", assignment, tmp_path / "box") / "score-config.json").read_text())
+    leaves = [{"type": "test-result", "test": "works"}, {"type": "value", "value": 2}]
+    assert config == {"type": "div", "children": leaves}
