@@ -18,12 +18,15 @@ test: setup
 	$(BIN)/pytest -n 2 --dist worksteal
 
 # Every assignment has a checks.py and a solution.py, so mypy takes one folder at a time.
+# It follows their imports into the shared folders, assignments/_NAME.
 lint: setup
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/lint-imports --no-cache
 	$(BIN)/mypy
-	for folder in assignments/*/ grader/authoring/scaffold/; do $(BIN)/mypy $${folder}checks.py $${folder}solution.py || exit 1; done
+	for folder in assignments/[!_]*/ grader/authoring/scaffold/; do \
+		MYPYPATH=assignments $(BIN)/mypy $${folder}checks.py $${folder}solution.py || exit 1; \
+	done
 
 bench: setup
 	$(BIN)/python benchmarks/speed.py

@@ -12,6 +12,7 @@ from pathlib import Path
 from types import FrameType, ModuleType
 from typing import Any
 
+from grader.assignment.shared import SharedFinder, shared_folder, shared_folder_holding, shared_folders_around
 from grader.errors import CannotGrade
 from grader.text import suggestion
 
@@ -45,20 +46,24 @@ def check(function: Callable[[Any], float | None]) -> Check:
 
 @contextmanager
 def importing_from(folder: Path) -> Iterator[None]:
-    """Lets an assignment's files import each other, and forgets them afterwards.
+    """Lets an assignment's files import each other and shared folders, and forgets them afterwards.
 
     Another assignment may use the same names. And a function whose module is forgotten travels to the worker by value,
     which it must, since the worker cannot read the folder.
     """
     before = set(sys.modules)
+    shared = SharedFinder(folder)
     sys.path.insert(0, str(folder))
+    sys.meta_path.append(shared)
     try:
         yield
     finally:
         sys.path.remove(str(folder))
+        sys.meta_path.remove(shared)
         for name in set(sys.modules) - before:
             file = str(vars(sys.modules[name]).get("__file__") or "") if sys.modules[name] else ""
-            if file.startswith(str(folder / name.partition(".")[0])) or Path(file).parent == folder:
+            package = name.partition(".")[0]
+            if package in shared.found or file.startswith(str(folder / package)) or Path(file).parent == folder:
                 del sys.modules[name]
 
 
@@ -106,7 +111,8 @@ def explain_bug(error: BaseException, folders: tuple[Path, ...]) -> str:
     if isinstance(error, SyntaxError) and error.filename:
         places.append((Path(error.filename), error.lineno or 1))
         text = str(error.msg)
-    file, line = ([place for place in places if place[0].parent in folders] or places)[-1]
+    own = [(file, line) for file, line in places if file.parent in folders or shared_folder_holding(file, folders)]
+    file, line = (own or places)[-1]
     if isinstance(error, ImportError):
         text = text.partition(" (")[0]  # without the path of the module
     hint = _hint(error, text, frames[-1][0], file.parent)
@@ -128,10 +134,10 @@ def _hint(error: BaseException, text: str, frame: FrameType, folder: Path) -> st
             return _USAGE
         case ModuleNotFoundError(name="rlgrade"):
             return "Import from grader.api."
-        case ModuleNotFoundError(name=str(name)) if (folder / f"{name}.py").is_file():
+        case ModuleNotFoundError(name=str(name)) if (folder / f"{name}.py").is_file() or shared_folder(name, folder):
             return "Import it at the top of the file."
         case ModuleNotFoundError(name=str(name)):
-            return suggestion(name, ["grader.api", *(each.stem for each in folder.glob("*.py"))], listing=False)
+            return suggestion(name, _importable_from(folder), listing=False)
         case ImportError(name=str(name)) if name in sys.modules and (folder / f"{name}.py").is_file():
             return f"The grader already has a module '{name}'. Rename your {name}.py."
         case ImportError(name=str(name)) if name in sys.modules and "'" in text:
@@ -139,3 +145,10 @@ def _hint(error: BaseException, text: str, frame: FrameType, folder: Path) -> st
         case AssertionError() if Path(frame.f_code.co_filename).parent == folder:
             return "To fail the student, raise `Wrong`. Any other exception counts as a bug in the check."
     return ""
+
+
+def _importable_from(folder: Path) -> list[str]:
+    names = ["grader.api", *(file.stem for file in folder.glob("*.py"))]
+    for shared in shared_folders_around([folder]):
+        names += [shared.name, *(f"{shared.name}.{file.stem}" for file in shared.glob("*.py"))]
+    return names

@@ -13,6 +13,7 @@ from grader.assignment import calculators
 from grader.assignment.catalogue import SPEC_FILE, file_in, files_in
 from grader.assignment.checks import Check, load_checks
 from grader.assignment.layers import Layers, locate, read_layers
+from grader.assignment.shared import shared_folders_around, shared_folders_used
 from grader.assignment.spec import Limits, Spec, TestSettings
 from grader.errors import CannotGrade
 from grader.settings_file import Table, converted, plain_key
@@ -46,6 +47,16 @@ class Assignment:
     @property
     def folder(self) -> Path:
         return self.folders[0]
+
+    @property
+    def shared_folders(self) -> list[Path]:
+        """Those that its files import."""
+        return list(dict.fromkeys(shared for folder in self.folders for shared in shared_folders_used(folder)))
+
+    @property
+    def private_folders(self) -> tuple[Path, ...]:
+        """What student code must not read."""
+        return *self.folders, *shared_folders_around(self.folders)
 
     @property
     def name(self) -> str:

@@ -42,7 +42,7 @@ def run(options: argparse.Namespace) -> int:
         raise CannotGrade(f"--output names the report to write, such as report.html. It cannot be {options.output}.")
     path, order = _order(options)
     folder = path if path.is_dir() else path.parent
-    sandbox = Sandbox(private=order.assignment.folders, required=False)
+    sandbox = Sandbox(private=order.assignment.private_folders, required=False)
     if options.list_tests:
         print(*order.tests, sep="\n")
         return 0

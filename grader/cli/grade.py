@@ -71,7 +71,7 @@ def run(options: argparse.Namespace) -> int:
         if options.withdraw:
             work = work.without(appeal.attempts_of(options.withdraw, work, course))
 
-        folders = (folder for each in work.assignments.values() for folder in each.folders)
+        folders = (folder for each in work.assignments.values() for folder in each.private_folders)
         private = options.path or options.out, options.out, secret_file(), *folders
         sandbox = UNCONFINED if options.unconfined else Sandbox(private=private)
         machines = Machines(sandbox, options.jobs, options.scheduler, options.trust_network)

@@ -13,6 +13,7 @@ from msgspec.structs import replace
 from grader.assignment import calculators
 from grader.assignment.catalogue import SPEC_FILE, files_in
 from grader.assignment.loading import Assignment, TestCase
+from grader.assignment.shared import shared_files_imported, shared_folder_holding
 from grader.assignment.spec import Spec
 from grader.authoring.packing.pruning import names_used, prune
 from grader.errors import CannotGrade
@@ -27,7 +28,7 @@ class Frozen:
     name: str
     edition: str | None
     spec: Spec
-    sources: dict[str, bytes]  # the tests, and the files that they import or name
+    sources: dict[str, bytes]  # the tests, and the files that they import or name, by their paths in `files`
 
     @property
     def reference(self) -> str:
@@ -36,8 +37,7 @@ class Frozen:
 
     def files(self) -> dict[str, bytes]:
         table = msgspec.to_builtins(self.spec) | ({"editions": {self.edition: {}}} if self.edition else {})
-        contents = self.sources | {SPEC_FILE: msgspec.toml.encode(table)}
-        return {f"{self.name}/{path}": content for path, content in contents.items()}
+        return self.sources | {f"{self.name}/{SPEC_FILE}": msgspec.toml.encode(table)}
 
 
 def freeze(assignment: Assignment) -> Frozen:
@@ -92,22 +92,31 @@ def _sources(assignment: Assignment, public: list[TestCase] | None) -> dict[str,
     paths = test_files + [
         path for folder in {each.parent for each in test_files} for path in files_in(folder, "conftest.py")
     ]
+    users = {path: path.parent for path in paths}  # each file, with the assignment's folder whose tests need it
     contents: dict[Path, bytes] = {}
     # Each file that is kept may need more files, or more of them. Go round until nothing changes.
-    while contents != (contents := {path: _content(assignment, path, public, contents) for path in paths}):
+    while contents != (contents := {path: _content(assignment, path, public, contents) for path in users}):
         for user in filter(lambda path: is_python(path.name), contents):
-            for used in neighbours_used(user, contents[user]):
+            shared = shared_files_imported(user, contents[user], users[user])
+            for used in [*neighbours_used(user, contents[user]), *shared]:
                 if public is not None and used.name.lower() in _NEVER_FOR_STUDENTS:
                     raise CannotGrade(f"{user}: a public test uses {used.name}, which students must not get.")
                 inside = [used] if used.is_file() else sorted(used.rglob("*"))
-                paths += [path for path in inside if path.is_file() and path not in paths and _is_needed(path)]
+                for path in inside:
+                    if path.is_file() and _is_needed(path):
+                        users.setdefault(path, users[user])
 
     sources: dict[str, bytes] = {}
     for path, content in contents.items():
-        depth, root = next(pair for pair in enumerate(assignment.folders) if path.is_relative_to(pair[1]))
-        name = path.relative_to(root).as_posix()
-        if depth and path in test_files and name.lower().startswith("checks"):
-            name = f"checks-{len(assignment.folders) - depth}{name[6:]}"  # sorts before the extending one's
+        if path.is_relative_to(users[path]):
+            depth, name = assignment.folders.index(users[path]), path.relative_to(users[path]).as_posix()
+            if depth and path in test_files and name.lower().startswith("checks"):
+                name = f"checks-{len(assignment.folders) - depth}{name[6:]}"  # sorts before the extending one's
+            name = f"{assignment.folder.name}/{name}"
+        else:
+            folder = shared_folder_holding(path, [users[path]])
+            assert folder
+            name = path.relative_to(folder.parent).as_posix()
         if sources.setdefault(name, content) != content:
             raise CannotGrade(f"{path} has a namesake in an assignment that extends it. Rename one.")
     return sources

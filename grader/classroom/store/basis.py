@@ -3,6 +3,7 @@
 import hashlib
 import platform
 import sys
+from collections.abc import Iterable
 from pathlib import Path
 
 import msgspec
@@ -31,8 +32,10 @@ def basis_of(assignment: Assignment, secret: str, confined: bool) -> Basis:
     # Points and weights apply to outcomes afterwards, so changing them runs no code.
     settings = replace(spec, title="", points=1, scoring=Scoring(), tests={})
     cases = [(name, replace(case.settings, weight=1)) for name, case in assignment.tests.items()]
+    folders = [_digest_folder(folder) for folder in assignment.folders]
+    folders += [_digest_files(folder, folder.rglob("*")) for folder in assignment.shared_folders]
     return Basis(
-        tests=digest_of(assignment.folder.name, settings, cases, [_digest_folder(one) for one in assignment.folders]),
+        tests=digest_of(assignment.folder.name, settings, cases, folders),
         secret=digest_of(secret.encode(errors="surrogateescape")),
         grader=code_digest(),
         libraries=digest_of(platform.python_version(), platform.machine(), _installed_packages()),
@@ -65,5 +68,9 @@ def _digest_folder(folder: Path) -> str:
     for source in filter(lambda path: is_python(path.name), top):
         for used in neighbours_used(source, source.read_bytes()):
             paths.update(used.rglob("*") if used.is_dir() else [used])
+    return _digest_files(folder, paths)
+
+
+def _digest_files(folder: Path, paths: Iterable[Path]) -> str:
     files = {path.relative_to(folder): path for path in paths if path.is_file()}
     return digest({str(name): path.read_bytes() for name, path in files.items() if not any(map(is_litter, name.parts))})
