@@ -1,0 +1,197 @@
+"""Top-level code as a flat list of parts, each of which is kept or dropped whole."""
+
+import ast
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+
+from grader.slicing.usage import Definition, Function, Usage, parameters, root, usage_of
+
+Block = ast.If | ast.For | ast.With
+
+
+@dataclass(eq=False)
+class Part:
+    """A statement, one name of an import, or the header of an `if`, `for` or `with`, whose body is further parts."""
+
+    node: ast.stmt
+    statement: ast.stmt  # as it was given: `node` differs only for an import
+    usage: Usage
+    position: int
+    parent: "Part | None"
+    is_header: bool
+    end: int  # the position after its last inner part
+
+    @property
+    def outermost_loop(self) -> "Part | None":
+        outer = self.parent.outermost_loop if self.parent else None
+        return outer or (self if isinstance(self.node, ast.For | ast.While) else None)
+
+    @property
+    def is_import(self) -> bool:
+        return isinstance(self.node, ast.Import | ast.ImportFrom)
+
+
+class Outline:
+    def __init__(self, statements: Sequence[ast.stmt]) -> None:
+        self.statements = statements
+        self.parts: list[Part] = []
+        self._add(statements, None)
+        self.definitions: dict[str, list[Part]] = defaultdict(list)
+        self.writers: dict[str, list[Part]] = defaultdict(list)  # the parts that bind or change each name, in order
+        self._modules: set[str] = set()
+        self._shares_with: dict[str, set[str]] = {}  # after `row = table[0]`, to change `row` is to change `table`
+        for part in self.parts:
+            self._note_indirect_changes(part)
+            self._note_bindings(part)
+
+    def reach(self, names: Iterable[str]) -> list[Part]:
+        """The parts that bind or change `names`, those that do so for the names which they use, and so on."""
+        seen = set(names)
+        waiting = list(seen)
+        reached: dict[Part, None] = {}
+        while waiting:
+            for part in self.writers.get(waiting.pop(), []):
+                if part not in reached:
+                    reached[part] = None
+                    new = (part.usage.reads | part.usage.later_reads) - seen
+                    seen |= new
+                    waiting += new
+        return list(reached)
+
+    def called_definitions(self, names: Iterable[str]) -> list[Part]:
+        """The functions and classes of these names, those that they mention, and so on."""
+        seen = {name for name in names if name in self.definitions}
+        waiting = list(seen)
+        reached = []
+        while waiting:
+            for part in self.definitions[waiting.pop()]:
+                reached.append(part)
+                new = ((part.usage.reads | part.usage.later_reads) & self.definitions.keys()) - seen
+                seen |= new
+                waiting += new
+        return reached
+
+    def _add(self, statements: Sequence[ast.stmt], parent: Part | None) -> None:
+        for statement in statements:
+            header = _header(statement)
+            for node in _one_name_each(statement):
+                position = len(self.parts)
+                usage = usage_of(*(header or [node]))
+                part = Part(node, statement, usage, position, parent, bool(header), position + 1)
+                self.parts.append(part)
+                if header and isinstance(node, Block):
+                    self._add([*node.body, *getattr(node, "orelse", [])], part)
+                    part.end = len(self.parts)
+
+    def _note_bindings(self, part: Part) -> None:
+        usage = part.usage
+        for name in usage.binds | usage.changes:
+            self.writers[name].append(part)
+        if isinstance(part.node, Definition):
+            self.definitions[part.node.name].append(part)
+        if isinstance(part.node, ast.Import):
+            self._modules |= usage.binds
+        elif not isinstance(part.node, ast.Try):
+            self._modules -= usage.binds
+        shared = set()
+        match part.node:
+            case ast.Assign(value=source) | ast.For(iter=source):
+                shared = self._with_shared(_objects_in(source))
+        self._shares_with.update(dict.fromkeys(usage.binds, shared))
+
+    def _note_indirect_changes(self, part: Part) -> None:
+        usage = part.usage
+        if isinstance(part.node, ast.Try):
+            imports = (node for node in ast.walk(part.node) if isinstance(node, ast.Import))
+            self._modules |= usage_of(*imports).binds
+        for definition in self.called_definitions(_callees(usage.calls)):
+            usage.changes |= definition.usage.later_changes
+        for call in _calls_for_effect(part):
+            usage.changes.update(self._changed_arguments(call))
+            receiver = root(call.func) if isinstance(call.func, ast.Attribute) else ""
+            # A loop that calls any other method, such as `env.step`, uses the object and does not prepare it.
+            if receiver not in self._modules and (not part.outermost_loop or self._is_own_method(call.func)):
+                usage.changes.add(receiver)
+        if isinstance(part.node, Definition):
+            for decorator in part.node.decorator_list:
+                usage.changes.update(self._changed_by_decorator(decorator))
+        usage.changes = self._with_shared(usage.changes - {""})
+
+    def _changed_arguments(self, call: ast.Call) -> Iterator[str]:
+        for definition in self.definitions.get(root(call.func), []):
+            if isinstance(function := definition.node, Function):
+                names = [parameter.arg for parameter in parameters(function)]
+                given = dict(zip(names, call.args, strict=False))
+                given |= {keyword.arg: keyword.value for keyword in call.keywords if keyword.arg}
+                yield from (root(given[name]) for name in usage_of(*function.body).changes & given.keys())
+
+    def _changed_by_decorator(self, decorator: ast.expr) -> set[str]:
+        """`@add_method(Agent)` changes `Agent`, and `@update.register` changes `update`."""
+        function = decorator.func if isinstance(decorator, ast.Call) else decorator
+        changed = {root(function)} if isinstance(function, ast.Attribute) else set()
+        if isinstance(decorator, ast.Call):
+            classes = (name for name in map(root, decorator.args) if name in self.definitions)
+            changed |= {name for name in classes if isinstance(self.definitions[name][-1].node, ast.ClassDef)}
+        return (changed - self._modules) & (self.definitions.keys() | self._shares_with.keys())
+
+    def _is_own_method(self, method: ast.expr) -> bool:
+        if not isinstance(method, ast.Attribute) or method.attr in ("reset", "step", "render"):
+            return False
+        classes = (part.node for part in self.reach([root(method)]) if isinstance(part.node, ast.ClassDef))
+        return any(getattr(member, "name", "") == method.attr for each in classes for member in each.body)
+
+    def _with_shared(self, names: set[str]) -> set[str]:
+        return names.union(*(self._shares_with.get(name, ()) for name in names))
+
+
+def _header(statement: ast.stmt) -> list[ast.AST]:
+    """Empty for a statement that cannot be split. To drop a part of a loop that decides when to stop is unsafe."""
+    match statement:
+        case ast.If(test):
+            return [test]
+        case ast.With(items):
+            return list(items)
+        case ast.For(target, source, body) if not _jumps(body):
+            return [target, source]
+    return []
+
+
+def _jumps(nodes: Iterable[ast.AST]) -> bool:
+    """Whether the body of a loop has a `break` or `continue` of its own."""
+    return any(
+        isinstance(node, ast.Break | ast.Continue) or _jumps(ast.iter_child_nodes(node))
+        for node in nodes
+        if not isinstance(node, ast.For | ast.While | ast.expr | Definition)
+    )
+
+
+def _one_name_each(statement: ast.stmt) -> list[ast.stmt]:
+    if isinstance(statement, ast.Import):
+        return [ast.copy_location(ast.Import([alias]), statement) for alias in statement.names]
+    if isinstance(statement, ast.ImportFrom):
+        module, level = statement.module, statement.level
+        return [ast.copy_location(ast.ImportFrom(module, [alias], level), statement) for alias in statement.names]
+    return [statement]
+
+
+def _callees(calls: list[ast.Call]) -> set[str]:
+    return {root(call.func.func if isinstance(call.func, ast.Call) else call.func) for call in calls}
+
+
+def _calls_for_effect(part: Part) -> list[ast.Call]:
+    """The calls whose results are thrown away."""
+    if part.is_header or isinstance(part.node, Definition) or not part.usage.calls:
+        return []
+    nodes = ast.walk(part.node) if hasattr(part.node, "body") else [part.node]
+    return [node.value for node in nodes if isinstance(node, ast.Expr) and isinstance(node.value, ast.Call)]
+
+
+def _objects_in(expression: ast.expr) -> set[str]:
+    """The names whose objects, or parts of them, the value of `expression` may hold without a copy."""
+    match expression:
+        case ast.Tuple(items) | ast.List(items) | ast.Call(ast.Name("enumerate" | "zip" | "reversed"), items):
+            return set().union(*map(_objects_in, items))
+        case ast.Call(ast.Attribute(owner, "values" | "items" | "add_argument_group" | "add_mutually_exclusive_group")):
+            return _objects_in(owner)
+    return {root(expression)} - {""}
