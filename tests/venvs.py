@@ -7,6 +7,7 @@ import sys
 from importlib import metadata
 from pathlib import Path
 
+import pytest
 from packaging.requirements import Requirement
 
 
@@ -17,6 +18,16 @@ def run_in(environment, command, cwd, **variables):
     return subprocess.run(
         ["bash", "-ec", command], cwd=cwd, env=inherited | activated | variables, capture_output=True, encoding="utf-8"
     )
+
+
+def skip_unless_it_starts(sandbox_command):
+    """Another sandbox may be missing, or may need rights that this machine does not give."""
+    program = sandbox_command[0]
+    if not shutil.which(program):
+        pytest.skip(f"{program} is not on PATH")
+    tried = subprocess.run([*sandbox_command, "/bin/true"], capture_output=True, text=True, timeout=60)
+    if tried.returncode:
+        pytest.skip(f"{program} cannot start here: {tried.stderr}")
 
 
 def packages_of(environment):

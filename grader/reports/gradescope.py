@@ -16,7 +16,7 @@ def render(report: Report) -> str:
             "test_output_format": "text",
             "test_name_format": "text",
             "stdout_visibility": "hidden",
-            "tests": [_test(result) for result in report.test_results],
+            "tests": [_test(result) for result in report.for_student().test_results],
         }
     )
 
@@ -26,5 +26,6 @@ def _test(result: TestResult) -> dict[str, Any]:
         "name": f"{result.test_name}: {result.title}",
         "status": "passed" if result.verdict == "passed" else "failed",
         "output": f"{result.verdict}, {wording.percent(result.score)}\n{result.explanation}".strip(),
-        "visibility": "hidden" if result.hidden else "visible",
+        # Gradescope withholds the total if any test is hidden. `Report.for_student` has left out such a test's details.
+        "visibility": "visible",
     }

@@ -12,8 +12,8 @@ import zipfile
 from pathlib import Path
 
 import pytest
-from support import RETURNS_TRUE, example, write_tree
-from venvs import environment_with_dependencies, packages_of, run_in
+from support import RETURNS_TRUE, ROOT, example, write_tree
+from venvs import environment_with_dependencies, packages_of, run_in, skip_unless_it_starts
 
 from grader.assignment import calculators
 from grader.assignment.loading import find_assignment
@@ -45,6 +45,7 @@ def export(platform, assignment, folder, *options):
     assert path.stat().st_mode & 0o077 == 0
     with zipfile.ZipFile(path) as archive:
         for member in archive.infolist():
+            assert (member.external_attr >> 16) & 0o077 == 0
             os.chmod(archive.extract(member, folder), member.external_attr >> 16)
     return folder
 
@@ -86,28 +87,29 @@ def test_gradescope_sets_up_and_grades(tmp_path, grade_code, make_assignment):
         assert done.returncode == 0 and results["score"] == report.points and results["stdout_visibility"] == "hidden"
         for test, result in zip(results["tests"], report.test_results, strict=True):
             assert test["status"] == ("passed" if result.verdict == "passed" else "failed")
-            assert test["visibility"] == ("hidden" if result.hidden else "visible")
+            assert test["visibility"] == "visible"  # or Gradescope would hide the total
             assert result.hidden or result.message in test["output"]  # so the seeds were the same
     assert 0 < results["score"] < 3
 
     lay_out_gradescope(root, make_assignment(HIDDEN_FIRST, HIDE))
     done, results = submit(root, {"a.py": "def main(x): return x"})
     assert "1234567" in done.stdout and not re.search("1234567|7654321", json.dumps(results))
-    assert [test["visibility"] for test in results["tests"]] == ["visible", "visible", "hidden"]
+    assert [test["name"].partition(":")[0] for test in results["tests"]] == ["tiny", "broken", "unseen"]
     done, results = submit(root, {"a.py": "def main(x): return 0"})
     assert (done.returncode, results) == (2, None) and "ZeroDivisionError" in done.stdout
 
 
-def test_gradescopes_setup_gets_a_newer_python_where_it_must(tmp_path):
+@pytest.mark.parametrize("command", ["bash source/setup.sh", "cd source; ./setup.sh", "cp source/*.sh .; ./setup.sh"])
+def test_gradescopes_setup_runs_from_either_folder_and_gets_a_newer_python(tmp_path, command):
     source = export("gradescope", "bandits", tmp_path / "source")
     logging = f'echo "$(basename "$0") $*" >> {tmp_path}/log'
     write_commands(tmp_path, **{"apt-get": logging, "python3": "exit 1", "python3.11": logging})
     write_commands(tmp_path / "venv", pip=logging)
-    assert run_in(tmp_path, "bash source/setup.sh", tmp_path).returncode == 0
+    assert run_in(tmp_path, command, tmp_path).returncode == 0
     assert (tmp_path / "log").read_text().splitlines()[-3:] == [
         "apt-get install -y python3.11-venv",
-        "python3.11 -m venv ../venv",
-        f"pip install ./{next(source.glob('*.whl')).name}",
+        "python3.11 -m venv venv",
+        f"pip install ./source/{next(source.glob('*.whl')).name}",
     ]
 
 
@@ -215,6 +217,65 @@ def test_recodex_never_reads_a_failure_as_full_marks(
     score, done = judged(recodex_worker, write_tree(box, {"a.py": f"def main(x): {body}"}), arguments)
     assert score == expected and log in done.stdout and done.returncode == (2 if "GRADER" in log else 0)
     assert len(done.stdout.encode()) < 4096 and done.stderr == "" and not re.search("1234567|7654321", done.stdout)
+
+
+def test_recodex_grades_inside_isolates_mounts(tmp_path, recodex_worker):
+    """isolate mounts no /etc and no /sbin, clears the environment, and runs as a user without a name."""
+    box = export("recodex", "bandits", tmp_path / "box")
+    solution = "import matplotlib.pyplot\n" + example("bandits/solution.py")
+    write_tree(box, {"right.py": solution, "wrong.py": example("bandits/wrong/ignores_alpha.py")})
+    isolate = [
+        "bwrap",
+        "--unshare-all",
+        "--uid",
+        "60001",
+        "--gid",
+        "60001",
+        "--clearenv",
+        "--dev",
+        "/dev",
+        "--proc",
+        "/proc",
+        "--tmpfs",
+        "/tmp",
+    ]
+    for folder in ("/bin", "/lib", "/lib64", "/usr", sys.base_prefix, recodex_worker):
+        isolate += ["--ro-bind-try", folder, folder]
+    isolate += ["--bind", box, "/box", "--chdir", "/box", "--setenv", "PATH", f"{recodex_worker}/bin:/usr/bin"]
+    skip_unless_it_starts(isolate)
+    right, wrong = (
+        subprocess.run([*isolate, "./rlgrade-judge", "constant_step", file], capture_output=True, text=True)
+        for file in ("right.py", "wrong.py")
+    )
+    assert (right.returncode, right.stdout.split()[:2]) == (0, ["1.0", "passed"]), right.stdout + right.stderr
+    assert (wrong.returncode, wrong.stdout.split()[:2]) == (0, ["0.0", "wrong"])
+
+
+def test_recodexs_steps_fit_the_worker(tmp_path, capsys):
+    def limits(*options):
+        readme = (export("recodex", "bandits", tmp_path / "box", *options) / "README.md").read_text()
+        assert "visible to students" in readme and "exit code 2" not in readme
+        return {tuple(map(int, row)) for row in re.findall(r"\| (\d+) s \| (\d+) MB", readme)}
+
+    assert limits() == {(30, 1024)}
+    advised = re.findall(r"(--worker-\w+) (\d+)", capsys.readouterr().out)
+    assert max(limits(*(f"{option}={value}" for option, value in advised))) == (50, 2048)
+    assert "--worker" not in capsys.readouterr().out
+
+
+def test_an_export_over_a_readable_file_is_private(tmp_path):
+    (tmp_path / "box.zip").touch()
+    (tmp_path / "box.zip").chmod(0o644)
+    export("recodex", "bandits", tmp_path / "box")
+    assert (tmp_path / "box.zip").stat().st_mode & 0o777 == 0o600
+
+
+def test_githubs_actions_are_versions_that_run_on_node_24():
+    first_on_node_24 = {"checkout": 5, "setup-python": 6, "upload-artifact": 6}
+    workflow = (ROOT / "grader/authoring/packing/templates/github-workflow.jinja").read_text()
+    used = dict(re.findall(r"uses: actions/([\w-]+)@v(\d+)", workflow))
+    assert used.keys() == first_on_node_24.keys()
+    assert all(int(used[action]) >= first for action, first in first_on_node_24.items())
 
 
 def test_recodex_gets_an_expression_as_a_tree(tmp_path, make_assignment):

@@ -33,6 +33,15 @@ def test_limits_hold(grade_code, make_assignment, monkeypatch, body, verdict):
         assert grade_code(folder, f"def main():\n    {body}", launcher=launcher).test_results[0].verdict == verdict
 
 
+def test_it_can_start_python_without_the_environments_launcher(grade_code, make_assignment, monkeypatch):
+    """As it must on Windows. The environment's packages are still found."""
+    monkeypatch.setenv("RLGRADE_PORTABLE", "1")
+    monkeypatch.setattr("grader.sandbox.spawned._BEHIND_A_LAUNCHER", True)
+    code = f"import sys\ndef main(): return (sys.orig_argv[0], sys.prefix) == {(sys._base_executable, sys.prefix)}"
+    with closing(Launcher(Sandbox(required=False))) as launcher:
+        assert grade_code(make_assignment(RETURNS_TRUE), code, launcher=launcher).points == 10
+
+
 def test_it_imports_nothing_that_only_posix_has():
     script = """
 import sys

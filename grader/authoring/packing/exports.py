@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterable
+from typing import NamedTuple
 
 import msgspec
 
@@ -14,31 +15,94 @@ from grader.authoring.platforms.bundle import BUNDLE_FILE, Bundle
 from grader.own_code import code_files
 from grader.reports import json
 
-_START_SECONDS = 20  # for unpacking, importing and judging
+# What the grader itself needs, for unpacking, importing and judging.
+_OWN_SECONDS, _OWN_MEGABYTES = 20, 512
+_GRADESCOPE_MAX_MINUTES = 40
 
 
-def gradescope(assignment: Assignment, secret: str, unconfined: bool) -> bytes:
+class Export(NamedTuple):
+    archive: bytes
+    advice: list[str]  # what the instructor must set on the platform, or should know first
+
+
+class Allowance(NamedTuple):
+    """The time and memory that a platform gives to one run of the grader."""
+
+    seconds: int
+    megabytes: int
+
+
+def gradescope(assignment: Assignment, secret: str, unconfined: bool) -> Export:
     scripts = {"setup.sh": filled("gradescope-setup"), "run_autograder": filled("gradescope-run")}
-    return zipped(scripts | dict([build_wheel()]) | _bundle(assignment, secret, unconfined), executable=scripts)
+    files = scripts | dict([build_wheel()]) | _bundle(assignment, secret, unconfined)
+    needed = _needed_for(assignment, assignment.tests)
+    minutes = math.ceil(needed.seconds / 60)
+    advice = [
+        f"In Gradescope, set {assignment.spec.points} points, a container with at least {needed.megabytes} MB, "
+        f"and a timeout of at least {min(minutes, _GRADESCOPE_MAX_MINUTES)} minutes."
+    ]
+    if minutes > _GRADESCOPE_MAX_MINUTES:
+        advice.append(
+            f"That is Gradescope's longest timeout, but the tests' limits add up to {minutes} minutes. Gradescope "
+            "gives 0 to a run that it stops, so lower the limits, or use `rlgrade grade` for the final grades."
+        )
+    return Export(zipped(files, executable=scripts, private=True), advice)
 
 
-def recodex(assignment: Assignment, secret: str, unconfined: bool) -> bytes:
+def recodex(assignment: Assignment, secret: str, unconfined: bool, worker: Allowance) -> Export:
+    """`worker` is the most that ReCodEx's workers allow. They abort a job that asks for more."""
     source = {f"source/{name}": content for name, content in _bundle(assignment, secret, unconfined).items()}
-    judge = b"#!/usr/bin/env python3\n" + zipped(code_files() | source | {"__main__.py": filled("recodex-main")})
+    program = code_files() | source | {"__main__.py": filled("recodex-main")}
     calculator, config = _score_config(assignment)
-    seconds = {name: longest_seconds(assignment, assignment.with_prerequisites(name)) for name in assignment.tests}
+    limits = {}
+    for name in assignment.tests:
+        needed = _needed_for(assignment, assignment.with_prerequisites(name))
+        limits[name] = Allowance(min(needed.seconds, worker.seconds), min(needed.megabytes, worker.megabytes))
+    shortfalls = _shortfalls(assignment, worker)
+    readme = filled(
+        "recodex-readme",
+        spec=assignment.spec,
+        tests=limits,
+        worker=worker,
+        shortfalls=shortfalls,
+        calculator=calculator,
+        unpacked_files=len(program),
+        has_hidden_tests=len(assignment.public_tests) < len(assignment.tests),
+    )
     files = {
-        "rlgrade-judge": judge,
-        "README.md": filled("recodex-readme", spec=assignment.spec, tests=seconds, calculator=calculator),
+        "rlgrade-judge": b"#!/usr/bin/env python3\n" + zipped(program, private=True),
+        "README.md": readme,
         "score-config.json": json.render(config).encode(),
         "requirements.txt": "\n".join([*requirements(), ""]).encode(),
     }
-    return zipped(files, executable=["rlgrade-judge"])
+    archive = zipped(files, executable=["rlgrade-judge"], private=True)
+    return Export(archive, ["Its README.md has the steps to take in ReCodEx.", *shortfalls])
 
 
-def longest_seconds(assignment: Assignment, tests: Iterable[str]) -> int:
-    """How long a platform must wait, so that our own limits end a slow test before it does."""
-    return math.ceil(sum(assignment.tests[name].limits.wall_limit for name in tests)) + _START_SECONDS
+def _needed_for(assignment: Assignment, tests: Iterable[str]) -> Allowance:
+    """Enough that our own limits end a slow or greedy test before the platform's do."""
+    limits = [assignment.tests[name].limits for name in tests]
+    seconds = sum(each.wall_limit for each in limits)
+    megabytes = max(each.memory_mb for each in limits)
+    return Allowance(math.ceil(seconds) + _OWN_SECONDS, math.ceil(megabytes) + _OWN_MEGABYTES)
+
+
+def _shortfalls(assignment: Assignment, worker: Allowance) -> list[str]:
+    """Says where the workers would stop code that keeps within the assignment's limits."""
+    shortfalls = []
+    needs = {name: _needed_for(assignment, assignment.with_prerequisites(name)) for name in assignment.tests}
+    if slow := [name for name, needed in needs.items() if needed.seconds > worker.seconds]:
+        seconds = max(needed.seconds for needed in needs.values())
+        shortfalls.append(
+            f"After {worker.seconds} s, ReCodEx would stop slow code that the assignment still allows, in: "
+            f"{', '.join(slow)}. If your workers allow it, export with --worker-seconds {seconds}."
+        )
+    if (megabytes := max(needed.megabytes for needed in needs.values())) > worker.megabytes:
+        shortfalls.append(
+            f"{worker.megabytes} MB leaves code less memory than the assignment allows. "
+            f"If your workers allow it, export with --worker-memory {megabytes}."
+        )
+    return shortfalls
 
 
 def _bundle(assignment: Assignment, secret: str, unconfined: bool) -> dict[str, bytes]:

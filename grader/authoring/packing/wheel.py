@@ -32,11 +32,13 @@ def build_wheel() -> tuple[str, bytes]:
     return f"rlgrade-{version}-py3-none-any.whl", zipped(files)
 
 
-def zipped(files: Mapping[str, bytes], executable: Collection[str] = ()) -> bytes:
+def zipped(files: Mapping[str, bytes], executable: Collection[str] = (), private: bool = False) -> bytes:
+    """The members of a `private` archive unpack for their owner only."""
+    denied = 0o077 if private else 0
     with zipfile.ZipFile(buffer := io.BytesIO(), "w") as archive:
         for name, content in files.items():
             member = zipfile.ZipInfo(name)  # with a fixed date, so that the same files give the same bytes
-            member.external_attr = (0o100755 if name in executable else 0o100644) << 16
+            member.external_attr = ((0o100755 if name in executable else 0o100644) & ~denied) << 16
             archive.writestr(member, content, zipfile.ZIP_DEFLATED)
     return buffer.getvalue()
 

@@ -1,5 +1,6 @@
 """The settings that an export carries."""
 
+from collections.abc import Iterable
 from pathlib import Path
 
 import msgspec
@@ -18,7 +19,7 @@ class Bundle(msgspec.Struct):
     secret: str
     may_run_unconfined: bool
 
-    def sandbox(self, *choices: Sandbox) -> Sandbox:
+    def sandbox(self, choices: Iterable[Sandbox]) -> Sandbox:
         """The first of `choices` that works here."""
         for sandbox in choices:
             if not (problem := confinement_problem(sandbox)):

@@ -2,6 +2,7 @@
 
 import subprocess
 import sys
+from collections.abc import Iterator
 from pathlib import Path
 
 from grader.assignment.loading import Assignment
@@ -10,6 +11,7 @@ from grader.errors import CannotGrade
 from grader.grading.pipeline import Order, grade
 from grader.reports import gradescope, terminal
 from grader.sandbox.launcher import Sandbox
+from grader.sandbox.worker.answers import INSTALLED_IN, answer_folders
 from grader.sandbox.worker.protocol import GUARDS_AS_NOBODY
 from grader.submission.submission import read_submission
 
@@ -19,7 +21,7 @@ def main(source: Path, folder: Path, results: Path) -> int:
     results.unlink(missing_ok=True)
     try:
         bundle, assignment = open_bundle(source)
-        sandbox = bundle.sandbox(Sandbox(), *([Sandbox(GUARDS_AS_NOBODY)] if _nobody_can_use_python() else []))
+        sandbox = bundle.sandbox(_sandboxes())
     except CannotGrade as error:
         print(error, file=sys.stderr)
         return 2
@@ -30,8 +32,17 @@ def main(source: Path, folder: Path, results: Path) -> int:
     print(terminal.render(report))  # for staff only
     if report.points is None:
         return 2
-    results.write_text(gradescope.render(report.for_student()), encoding="utf-8")
+    results.write_text(gradescope.render(report), encoding="utf-8")
     return 0
+
+
+def _sandboxes() -> Iterator[Sandbox]:
+    """The best comes first. Without Landlock, code runs as nobody, and file permissions keep it from the answers."""
+    yield Sandbox()
+    if _nobody_can_use_python():
+        for folder in answer_folders([INSTALLED_IN]):
+            folder.chmod(0o700)
+        yield Sandbox(GUARDS_AS_NOBODY)
 
 
 def _nobody_can_use_python() -> bool:

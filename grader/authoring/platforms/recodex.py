@@ -32,7 +32,7 @@ def judge(source: Path, test: str, files: list[Path]) -> int:
             order = Order(
                 assignment, "submission", lambda: submission, bundle.secret, assignment.with_prerequisites(test)
             )
-            [report] = grade([order], bundle.sandbox(Sandbox(private=(source,))), jobs=1)
+            [report] = grade([order], bundle.sandbox([Sandbox(private=(source,))]), jobs=1)
         results = report.for_student().test_results
         if report.points is None:
             raise CannotGrade(next(each.message for each in results if each.score is None))

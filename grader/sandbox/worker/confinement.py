@@ -5,6 +5,7 @@ import os
 import signal
 from pathlib import Path
 
+from grader.sandbox.worker.libraries import found_by_the_loader
 from grader.sandbox.worker.protocol import Guard
 
 _libc = ctypes.CDLL(None)
@@ -20,14 +21,15 @@ class Confinement:
             os.chown(scratch, _NOBODY, _NOBODY)
         self._steps = []
         # Imported on demand: either library fails to load on a machine that lacks its mechanism.
-        if "landlock" in guards:
-            from grader.sandbox.worker.file_rules import prepare_file_rules
+        with found_by_the_loader():
+            if "landlock" in guards:
+                from grader.sandbox.worker.file_rules import prepare_file_rules
 
-            self._steps.append(prepare_file_rules(scratch, private))
-        if "seccomp" in guards:
-            from grader.sandbox.worker.call_rules import prepare_call_rules
+                self._steps.append(prepare_file_rules(scratch, private))
+            if "seccomp" in guards:
+                from grader.sandbox.worker.call_rules import prepare_call_rules
 
-            self._steps.append(prepare_call_rules())
+                self._steps.append(prepare_call_rules())
 
     def enter(self) -> None:
         if self._as_nobody:

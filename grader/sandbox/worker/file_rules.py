@@ -10,15 +10,14 @@ from pathlib import Path
 import py_landlock as landlock
 from py_landlock import AccessFs, abi
 
-_GRADER = Path(__file__).resolve().parents[2]
+from grader.sandbox.worker.answers import INSTALLED_IN, answer_folders
+
 _READ = AccessFs.READ_FILE | AccessFs.READ_DIR
 _NEVER = AccessFs.EXECUTE | AccessFs.MAKE_CHAR | AccessFs.MAKE_BLOCK | AccessFs.MAKE_SOCK | AccessFs.MAKE_FIFO
 _SYSTEM_DATA = (
     "/dev/random /dev/urandom /dev/zero /etc/ld.so.cache /etc/localtime /proc/cpuinfo /proc/meminfo "
     "/sys/devices/system/cpu /usr/lib/locale /usr/share/fonts /usr/local/share/fonts /usr/share/zoneinfo"
 )
-# Of any copy of rlgrade in a package folder, this one or another, these parts give answers away.
-_ANSWERS = ("reference", "grader/bundled", "grader/audit")
 
 
 def prepare_file_rules(scratch: Path, private: list[Path]) -> Callable[[], None]:
@@ -38,11 +37,8 @@ def prepare_file_rules(scratch: Path, private: list[Path]) -> Callable[[], None]
         os.close(rule.parent_fd)
 
     roots = {path.resolve() for path in _installation() if os.path.exists(path)}
-    package_folders = {_GRADER.parent, *roots, *(path for root in roots for path in root.glob("python3*/*-packages"))}
-    hidden = {path.resolve() for path in private}
-    hidden |= {
-        (folder / part).resolve() for folder in package_folders if (folder / "grader").is_dir() for part in _ANSWERS
-    }
+    package_folders = {INSTALLED_IN, *roots, *(path for root in roots for path in root.glob("python3*/*-packages"))}
+    hidden = {path.resolve() for path in private} | answer_folders(package_folders)
     for root in roots:
         for path, access in _readable(root, hidden):
             allow(path, access)
@@ -58,7 +54,7 @@ def prepare_file_rules(scratch: Path, private: list[Path]) -> Callable[[], None]
 
 def _installation() -> Iterator[Path]:
     """Not all of `sys.path`: an editable install or PYTHONPATH can put a folder of solutions and grades on it."""
-    yield _GRADER
+    yield INSTALLED_IN / "grader"
     yield from (Path(sysconfig.get_path(name)) for name in ("stdlib", "purelib", "platlib"))
     yield from map(Path, site.getsitepackages())
     if site.ENABLE_USER_SITE:

@@ -84,12 +84,17 @@ def _set_limits(limits: Start, own_size: int) -> None:
         (resource.RLIMIT_AS, own_size + int(limits.memory_mb * 2**20)),
         (resource.RLIMIT_FSIZE, SCRATCH_MEGABYTES << 20),
         (resource.RLIMIT_NOFILE, MAX_OPEN_FILES),
-        (resource.RLIMIT_SIGPENDING, 64),
         (resource.RLIMIT_CORE, 0),
     ):
-        ceiling = resource.getrlimit(kind)[1]
-        allowed = value if ceiling == resource.RLIM_INFINITY else min(value, ceiling)
-        resource.setrlimit(kind, (allowed, allowed))
+        _lower_limit(kind, value)
+    with suppress(ValueError, OSError):  # gVisor refuses to set this one
+        _lower_limit(resource.RLIMIT_SIGPENDING, 64)
+
+
+def _lower_limit(kind: int, value: int) -> None:
+    ceiling = resource.getrlimit(kind)[1]
+    allowed = value if ceiling == resource.RLIM_INFINITY else min(value, ceiling)
+    resource.setrlimit(kind, (allowed, allowed))
 
 
 def _end(child: int) -> Usage:
