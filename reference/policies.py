@@ -14,7 +14,7 @@ class Policy(NamedTuple):
     greedy: Bools
 
 
-def best_actions(values: Floats, tolerance: float = 0.0) -> Bools:
+def best_actions(values: Floats, tolerance: float | Floats = 0.0) -> Bools:
     """Marks the actions whose value is within `tolerance` of the highest."""
     best: Bools = values >= values.max(axis=-1, keepdims=True) - tolerance
     return best
