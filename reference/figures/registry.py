@@ -6,12 +6,12 @@ from pathlib import Path
 import numpy as np
 from matplotlib.figure import Figure
 
-from reference.figures import bandits, blackjack
+from reference.figures import bandits, blackjack, cliff_walking
 
 # Computes a figure and draws it on an empty canvas, whose size it may set. Its docstring is the title.
 Draw = Callable[[Figure, np.random.Generator], None]
 
-FIGURES: dict[str, Draw] = {**bandits.FIGURES, **blackjack.FIGURES}
+FIGURES: dict[str, Draw] = {**bandits.FIGURES, **blackjack.FIGURES, **cliff_walking.FIGURES}
 
 
 def save(name: str, folder: Path) -> Path:
