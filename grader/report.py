@@ -67,6 +67,11 @@ class TestResult(Struct, kw_only=True, rename="camel", frozen=True):
     def explanation(self) -> str:
         return "\n".join([*self.message.splitlines(), *filter(None, [self.diagnosis])])
 
+    def without_details(self) -> "TestResult":
+        """Without all that could carry the test's inputs, except the message."""
+        nothing: dict[str, Any] = dict.fromkeys(["file", "line", "steps", "curve", "measurement", "exit_code"])
+        return replace(self, output="", **nothing)
+
 
 class Report(Struct, kw_only=True, rename="camel", frozen=True):
     assignment: str
@@ -82,14 +87,22 @@ class Report(Struct, kw_only=True, rename="camel", frozen=True):
     hidden_tests_left_out: int
     test_results: list[TestResult]
     course_note: str | None = None  # what counts, where deadlines or the instructor change the points
+    graded_file: str | None = None  # None if no file could be chosen
+    warnings: tuple[str, ...] = ()  # about the submission as a whole; they cost no points
 
     @property
     def status(self) -> str:
         if self.points is None:
-            return "ambiguous" if self.init_failed else "grader_error"
+            failed = any(result.verdict == "grader_error" for result in self.test_results)
+            return "grader_error" if failed else "ambiguous"
         if self.init_failed:
             return "init_failed"
         return "passed" if self.points >= self.max_points else "partial" if self.points > 0 else "failed"
+
+    @property
+    def why_withheld(self) -> str:
+        """Empty if there is a grade."""
+        return next((result.message for result in self.test_results if result.score is None), "")
 
     def for_student(self) -> "Report":
         """Without anything that could carry a hidden test's inputs: its message, what was printed, the exit code."""
@@ -99,5 +112,4 @@ class Report(Struct, kw_only=True, rename="camel", frozen=True):
         if not result.hidden or self.init_failed or result.verdict == "skipped":
             return result
         message = "" if result.verdict == "passed" else _HIDDEN_MESSAGE
-        nothing: dict[str, Any] = dict.fromkeys(["file", "line", "steps", "curve", "measurement", "exit_code"])
-        return replace(result, message=message, output="", **nothing)
+        return replace(result.without_details(), message=message)

@@ -2,7 +2,7 @@
 
 import difflib
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 
 def printable(text: str, limit: int = 4000) -> str:
@@ -15,6 +15,10 @@ def printable(text: str, limit: int = 4000) -> str:
 
 def one_line(text: str, limit: int = 200) -> str:
     return printable(text, limit).replace("\n", r"\n")
+
+
+def some_of(names: Sequence[str]) -> str:
+    return ", ".join(names[:5]) + (f" and {len(names) - 5} more" if len(names) > 5 else "")
 
 
 def folded(text: str) -> str:

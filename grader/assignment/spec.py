@@ -4,10 +4,12 @@ from typing import Annotated, Any, Literal
 
 from msgspec import Meta, Struct
 
+from grader.assignment.packages import DEFAULT_PACKAGES
 from grader.course.settings import CourseSettings
 
 Positive = Annotated[float, Meta(gt=0, le=1e6)]
 Name = Annotated[str, Meta(pattern=r"^[^\W\d]\w*$")]
+Package = Annotated[str, Meta(pattern=r"^\w[\w.-]*$")]
 
 
 class Limits(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
@@ -41,7 +43,9 @@ class Spec(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
     title: str
     points: Annotated[int, Meta(ge=1, le=1_000_000)]
     file: Annotated[str, Meta(pattern=r"^[^/\\]+\.py$")]  # what students call theirs; by default, after the folder
-    entry: Name = "main"  # the function that marks the file to load
+    entry: Name | Annotated[tuple[Name, ...], Meta(min_length=1)] = "main"  # what marks the file to load
+    other_files: tuple[str, ...] | None = None  # what students call their solutions of other assignments
+    packages: tuple[Package, ...] = DEFAULT_PACKAGES  # what students may import, besides the standard library
     false_fail_rate: Annotated[float, Meta(gt=0, lt=1)] = 1e-9
     course: CourseSettings = CourseSettings()
     limits: Limits = Limits()
@@ -49,3 +53,7 @@ class Spec(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
     tests: dict[str, TestSettings] = {}
     options: dict[str, Any] = {}  # the checks' own settings
     withheld_tests: Annotated[int, Meta(ge=0)] = 0  # set in a handout: how many hidden tests were taken out
+
+    @property
+    def entries(self) -> tuple[str, ...]:
+        return (self.entry,) if isinstance(self.entry, str) else self.entry

@@ -3,7 +3,7 @@
 import numbers
 import shutil
 from dataclasses import dataclass
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 
 import numpy as np
 from msgspec import Struct
@@ -20,8 +20,10 @@ from grader.sandbox.student import Student
 from grader.sandbox.worker.program import Program
 from grader.sandbox.worker.protocol import SCRATCH_MEGABYTES
 from grader.seeds import Seeds
+from grader.submission.choosing import Solution, choose_solution
 from grader.submission.files import Ambiguous, Refused
 from grader.submission.submission import Submission
+from grader.submission.wanted import wanted_by
 from grader.text import one_line, printable
 
 
@@ -39,21 +41,42 @@ class Outcome(Struct, frozen=True):
     result: TestResult
     confined: bool
     load_failed: bool = False
+    graded_file: str | None = None
+    warnings: tuple[str, ...] = ()
 
 
 def run_job(job: Job, starter: Starter) -> list[Outcome]:
     """One outcome for each test. If the code cannot be loaded for the submission's first test, that one is all."""
+    try:
+        solution = choose_solution(job.submission, wanted_by(job.assignment))
+    except Exception as error:
+        return _without_solution(job, error, starter)
     outcomes = []
     for name in job.tests:
         case = job.assignment.tests[name]
         try:
-            outcomes.append(_run_test(job, case, starter))
+            outcomes.append(_run_test(job, solution, case, starter))
         except (Exception, SystemExit) as error:
-            message = str(error) if isinstance(error, CannotGrade) else explain_bug(error, job.assignment.folders)
-            outcomes.append(Outcome(result_of(case, "grader_error", None, message), starter.confined))
+            outcomes.append(Outcome(result_of(case, "grader_error", None, _explained(error, job)), starter.confined))
         if job.leads and outcomes[0].load_failed:
             break
-    return outcomes
+    return [replace(outcome, graded_file=one_line(solution.source.file, 1000)) for outcome in outcomes]
+
+
+def _without_solution(job: Job, error: Exception, starter: Starter) -> list[Outcome]:
+    tests = job.tests[:1] if job.leads else job.tests
+    cases = [job.assignment.tests[name] for name in tests]
+    if isinstance(error, Ambiguous):
+        results = [result_of(case, "skipped", None, str(error)) for case in cases]
+    elif isinstance(error, Refused):
+        results = [result_of(case, "crashed", 0.0, str(error)) for case in cases]
+    else:
+        results = [result_of(case, "grader_error", None, _explained(error, job)) for case in cases]
+    return [Outcome(result, starter.confined, load_failed=True) for result in results]
+
+
+def _explained(error: Exception | SystemExit, job: Job) -> str:
+    return str(error) if isinstance(error, CannotGrade) else explain_bug(error, job.assignment.folders)
 
 
 def grader_errors(assignment: Assignment, tests: tuple[str, ...], message: str) -> list[Outcome]:
@@ -75,22 +98,16 @@ def result_of(case: TestCase, verdict: Verdict, score: float | None, message: st
     )
 
 
-def _run_test(job: Job, case: TestCase, starter: Starter) -> Outcome:
-    assignment, spec, files, limits = job.assignment, job.assignment.spec, job.submission.files, case.limits
-    try:
-        entry, entry_line = job.submission.entry_point(spec.entry, PurePosixPath(spec.file).stem)
-    except Ambiguous as doubt:
-        return Outcome(result_of(case, "skipped", None, str(doubt)), starter.confined, load_failed=True)
-    except Refused as refusal:
-        return Outcome(result_of(case, "crashed", 0.0, str(refusal)), starter.confined, load_failed=True)
-
+def _run_test(job: Job, solution: Solution, case: TestCase, starter: Starter) -> Outcome:
+    assignment, spec, limits = job.assignment, job.assignment.spec, case.limits
+    files, entry = solution.files, solution.source.file
     labels = job.secret, assignment.folder.name, case.name
     process = starter.start(limits, files)
     student = Student(process, files, limits, Seeds(*labels, "student"))
     test = Test(student, assignment, limits, Seeds(*labels, "judge"))
     lines, score, failure = [f"{entry} could not be loaded."], 0.0, None
     try:
-        student.run(Program.load, files, entry, spec.entry, spec.course, limits.output_mb)
+        student.run(Program.load, files, entry, spec.entries, spec.course, limits.output_mb)
         lines.clear()
         score = _valid_score(case.check.function(test))
     except Failure as raised:
@@ -107,7 +124,7 @@ def _run_test(job: Job, case: TestCase, starter: Starter) -> Outcome:
     verdict = failure.verdict if failure else "passed" if score == 1 else "wrong"
     lines += [failure.message] if failure else []
     diagnosis = failure.diagnosis if failure else None
-    file, line = failure.place if failure and failure.place else (entry, entry_line)
+    file, line = failure.place if failure and failure.place else (entry, solution.line)
     result = replace(
         result_of(case, verdict, score, "\n".join(lines + test.notes)),
         diagnosis=diagnosis.text if diagnosis else None,
@@ -126,7 +143,17 @@ def _run_test(job: Job, case: TestCase, starter: Starter) -> Outcome:
         memory_exceeded=verdict == "memory",
         exit_code=None if limit else student.exit_code,
     )
+    if solution.doubt and score < 1:
+        result = _withheld(result, solution.doubt)
     return Outcome(result, starter.confined, load_failed)
+
+
+def _withheld(result: TestResult, reason: str) -> TestResult:
+    """Students see the message of a skipped test even if it is hidden, so a hidden one keeps none of its own."""
+    details = [] if result.hidden else [result.message]
+    message = "\n".join([printable(reason), *details])
+    withheld = replace(result, status="SKIPPED", verdict="skipped", score=None, message=message)
+    return withheld.without_details() if result.hidden else withheld
 
 
 def _refuse_full_disk(scratch: Path | None) -> None:

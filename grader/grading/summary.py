@@ -34,6 +34,8 @@ def summarise(assignment: Assignment, student: str, tests: Sequence[str], outcom
         public_tests_left_out=sum(not case.settings.hidden for case in left_out),
         hidden_tests_left_out=sum(case.settings.hidden for case in left_out) + spec.withheld_tests,
         test_results=results,
+        graded_file=outcomes[0].graded_file,
+        warnings=outcomes[0].warnings,
     )
 
 

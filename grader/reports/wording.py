@@ -51,6 +51,9 @@ def findings(report: Report) -> list[Finding]:
 
 def remarks(report: Report) -> list[str]:
     lines = [report.course_note] if report.course_note else []
+    if report.graded_file:
+        lines.append(f"Graded file: {report.graded_file}")
+    lines += report.warnings
     if report.status == "grader_error":
         lines.append("The grader failed, so there is no grade. This is not the submission's fault.")
     if report.public_tests_left_out:
@@ -65,7 +68,7 @@ def remarks(report: Report) -> list[str]:
 def main_cause(report: Report) -> str:
     """One line on why points were lost."""
     if report.status == "ambiguous":
-        return report.initiation_outputs
+        return report.why_withheld
     failed = [result for result in report.test_results if result.verdict not in ("passed", "skipped")]
     named = dict.fromkeys(result.diagnosis_name.replace("_", " ") for result in failed if result.diagnosis_name)
     if named:

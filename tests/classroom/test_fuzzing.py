@@ -22,8 +22,10 @@ from grader.classroom.rules.roster import read_roster
 from grader.classroom.sheets.values import Calendar, number
 from grader.classroom.sheets.worksheet import read_worksheet
 from grader.errors import CannotGrade
+from grader.submission.choosing import choose_solution
 from grader.submission.files import Refused
 from grader.submission.submission import read_files, read_submission
+from grader.submission.wanted import Wanted
 
 fuzz = settings(max_examples=int(os.environ.get("RLGRADE_FUZZ", "60")), suppress_health_check=list(HealthCheck))
 WORDS = [
@@ -94,7 +96,7 @@ def mangled(content):
 def take_in(folder, content):
     (folder / "class.zip").write_bytes(content)
     with suppress(Refused):
-        read_submission(folder / "class.zip", "ada").entry_point("main", "bandits")
+        choose_solution(read_submission(folder / "class.zip", "ada"), Wanted(("main",), "bandits.py"))
     with (
         suppress(CannotGrade),
         open_classroom(folder / "class.zip", "bandits", lambda name: False, folder / "out") as found,

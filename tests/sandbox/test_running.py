@@ -46,7 +46,7 @@ def test_broken_code_gets_a_full_report(grade_code, code, cause, at_load):
 
 
 def test_two_different_candidates_withhold_the_grade(grade_code):
-    report = grade_code("bandits", {"a.py": PLAIN, "b.py": PLAIN + "# Second try"})
+    report = grade_code("bandits", {"a.py": PLAIN, "b.py": PLAIN.replace("total = 0", "total = 1")})
     assert (report.points, report.status) == (None, "ambiguous")
     assert "Several files define `main`: a.py, b.py" in report.initiation_outputs
     assert grade_code("bandits", {"a.py": PLAIN, "copy/b.py": PLAIN}, ["averaging"]).score == 1

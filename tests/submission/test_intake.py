@@ -6,7 +6,9 @@ import pytest
 from support import write_tree
 
 from grader.submission import files as limits
+from grader.submission.choosing import choose_solution
 from grader.submission.submission import read_submission
+from grader.submission.wanted import Wanted
 
 CODE = b"def main(): pass\n"
 
@@ -18,18 +20,22 @@ def zipped(members, method=zipfile.ZIP_DEFLATED):
     return buffer.getvalue()
 
 
+def chosen(submission):
+    return choose_solution(submission, Wanted(("main",), "bandits.py")).source.file
+
+
 def read_zip(tmp_path, content):
     return read_submission(write_tree(tmp_path, {"work.zip": content}) / "work.zip", "ada")
 
 
 def test_an_enclosing_folder_and_litter_do_not_matter(tmp_path):
     members = {"hw/": b"", "hw\\b.py": CODE, "__MACOSX/hw/._b.py": CODE, "hw/.ipynb_checkpoints/b.py": CODE}
-    assert read_zip(tmp_path, zipped(members)).entry_point("main", "bandits") == ("hw/b.py", 1)
+    assert chosen(read_zip(tmp_path, zipped(members))) == "hw/b.py"
 
 
 def test_a_zip_beside_its_own_unpacked_files_is_one_submission(tmp_path):
     submission = read_submission(write_tree(tmp_path, {"a.py": CODE, "a.zip": zipped({"a.py": CODE})}), "ada")
-    assert submission.entry_point("main", "bandits") == ("a.py", 1)
+    assert chosen(submission) == "a.py"
 
 
 @pytest.mark.parametrize(

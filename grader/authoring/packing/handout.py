@@ -7,9 +7,9 @@ from pathlib import Path
 from grader.assignment.handout_settings import HANDOUT_FILE
 from grader.assignment.layers import locate
 from grader.assignment.loading import Assignment, load_assignment
+from grader.assignment.variants import variant_of
 from grader.authoring.packing.filling import filled, write_files
 from grader.authoring.packing.freezing import Frozen, freeze_public
-from grader.authoring.packing.variants import fitted
 from grader.authoring.packing.wheel import build_wheel
 from grader.errors import CannotGrade
 from grader.submission.files import imported_names
@@ -21,11 +21,11 @@ def handout_files(assignment: Assignment) -> dict[str, bytes]:
     frozen, (wheel_name, wheel) = freeze_public(assignment), build_wheel()
     spec = assignment.spec
     _confirm_public_tests(assignment, frozen)
-    template = fitted(assignment, "template.py")
+    template = variant_of(assignment, "template.py")
     values = {"spec": spec, "reference": f"{_OURS}/{frozen.reference}", "first_test": assignment.public_tests[0]}
     files = {
         spec.file: template,
-        "task.md": fitted(assignment, "task.md"),
+        "task.md": variant_of(assignment, "task.md"),
         "README.md": filled("handout-readme", **values),
         HANDOUT_FILE: filled("handout-settings", **values),
         "requirements.txt": f"./{_OURS}/{wheel_name}\n".encode(),

@@ -40,7 +40,7 @@ class Program:
         self._channel = channel
 
     def load(
-        self, files: Mapping[str, bytes], entry: str, function: str, course: CourseSettings, output_mb: float
+        self, files: Mapping[str, bytes], entry: str, names: Sequence[str], course: CourseSettings, output_mb: float
     ) -> None:
         """Lays out the files and imports `entry`, as ReCodEx does."""
         self.output.limit_mb = output_mb
@@ -53,12 +53,16 @@ class Program:
         offer_course_modules(path.parent, course)
         self.module.__file__ = str(path)
         sys.modules[MODULE_NAME] = self.module
-        exec(compile(files[entry], path, "exec", dont_inherit=True), vars(self.module))
-        if function == "main" and not hasattr(self.module, "main"):
+        self._execute(files[entry], path, names)
+        if tuple(names) == ("main",) and not hasattr(self.module, "main"):
             raise Unusable(
                 "The file defines no `main` function. Start from the template: a plain script, as the course used up "
                 "to 2019, cannot be graded."
             )
+
+    def _execute(self, code: bytes, path: Path, names: Sequence[str]) -> None:
+        """Runs the solution's top level in `self.module`. `names` are those that the assignment grades."""
+        exec(compile(code, path, "exec", dont_inherit=True), vars(self.module))
 
     def _move_in(self, files: Mapping[str, bytes], working_folder: Path) -> None:
         for name, content in files.items():

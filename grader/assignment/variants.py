@@ -23,7 +23,7 @@ class _Variants(Struct, forbid_unknown_fields=True):
     variant: list[_Variant] = []
 
 
-def fitted(assignment: Assignment, name: str) -> bytes:
+def variant_of(assignment: Assignment, name: str) -> bytes:
     """The file `name`, with the replacements that the variants.toml beside it gives for these settings."""
     path = assignment.file(name)
     content = path.read_bytes()

@@ -1,0 +1,207 @@
+"""The one rule that says which handed-in file is the solution. docs/submissions.md states it in words."""
+
+import functools
+import re
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import PurePosixPath
+
+from grader.submission.files import Ambiguous, Refused
+from grader.submission.modules import Definition, Modules
+from grader.submission.outline import Function, Outline
+from grader.submission.sources import Source, sources_of
+from grader.submission.submission import Submission
+from grader.submission.templates import Progress, accepts_the_call, progress_of
+from grader.submission.unopened import may_hold_work
+from grader.submission.wanted import Wanted
+from grader.text import some_of
+
+_COPY_MARK = re.compile(r"(\s*\(\d+\)|-\d+)$")  # what a browser or a platform adds to a repeated name
+
+
+@dataclass(frozen=True)
+class Solution:
+    source: Source
+    line: int  # where its first entry is defined or imported
+    modules: Modules
+    files: dict[str, bytes]  # all that is laid out for a test, with each source's `code` as its content
+    is_template: bool
+    doubt: str | None  # why the work may lie elsewhere. Lost points are then withheld
+
+
+@dataclass(frozen=True)
+class _Candidate:
+    source: Source
+    definitions: dict[str, Definition]  # of the entries that it offers
+    progress: Progress
+
+    @property
+    def origins(self) -> frozenset[str]:
+        return frozenset(definition.source.file for definition in self.definitions.values())
+
+
+def choose_solution(submission: Submission, wanted: Wanted) -> Solution:
+    """Raises `Ambiguous` if a person has to decide, and `Refused` if there is plainly no solution."""
+    if submission.refusal:
+        raise (Ambiguous if submission.unreadable else Refused)(submission.refusal)
+    modules = Modules(sources_of(submission.files, wanted.entries))
+    choice = _Choice(modules, submission.files, wanted)
+    candidates = [choice.candidate(source) for source in modules.sources if submission.chosen in (None, source.file)]
+    chosen = choice.among([each for each in candidates if each.definitions]) or _likeliest(candidates, wanted)
+
+    found_work = chosen is not None and chosen.progress == Progress.WORK
+    doubt = None
+    if not submission.chosen and (unopened := may_hold_work(submission.files, modules, wanted.entries, found_work)):
+        doubt = f"The solution may be in {some_of(unopened)}, which cannot be graded. Hand it in as {wanted.file}."
+    if doubt and not found_work:
+        raise Ambiguous(doubt)
+    if chosen and len(candidates) > 1 and not choice.is_for_this_assignment(chosen):
+        doubt = doubt or f"{chosen.source.file} is named after another assignment. Hand in {wanted.file}."
+    if chosen is None:
+        raise Refused(_nothing_found(submission, modules, wanted))
+    bindings = modules.outline(chosen.source).bindings
+    lines = [bindings[name][-1].statement.lineno for name in wanted.entries if name in bindings]
+    files = _laid_out(submission.files, modules.sources)
+    return Solution(chosen.source, next(iter(lines), 1), modules, files, chosen.progress == Progress.TEMPLATE, doubt)
+
+
+class _Choice:
+    def __init__(self, modules: Modules, files: Mapping[str, bytes], wanted: Wanted) -> None:
+        self._modules = modules
+        self._files = files
+        self._wanted = wanted
+        self._stem = _plain_stem(PurePosixPath(wanted.file).stem)
+        self._templates = [_outline_of_template(template) for template in wanted.templates]
+        self._given = {name: bindings[-1] for each in self._templates for name, bindings in each.bindings.items()}
+
+    def candidate(self, source: Source) -> _Candidate:
+        entries = self._wanted.entries
+        definitions = {name: found for name in entries if (found := self._modules.definition(source, name))}
+        origins = {definition.source for definition in definitions.values()}
+        progress = [progress_of(self._modules.outline(origin), entries, self._templates) for origin in origins]
+        return _Candidate(source, definitions, max(progress, default=Progress.UNFINISHED))
+
+    def among(self, candidates: list[_Candidate]) -> _Candidate | None:
+        """Each step drops files only while another remains."""
+        if len(candidates) < 2:
+            return next(iter(candidates), None)
+        candidates = _keeping(candidates, self.is_for_this_assignment, unless_better=True)
+        candidates = _keeping(candidates, self._has_the_templates_signature, unless_better=True)
+        furthest = max(each.progress for each in candidates)
+        candidates = [each for each in candidates if each.progress == furthest]
+        candidates = self._one_for_each_origin(candidates)
+        rivals = candidates
+        candidates = _keeping(candidates, lambda one: not any(self._serves(one, other) for other in rivals))
+        candidates = self._without_copies(candidates)
+        if len(candidates) > 1 and furthest != Progress.TEMPLATE:
+            files = some_of(sorted(each.source.file for each in candidates))
+            raise Ambiguous(f"Several files define {_names(self._wanted.entries)}: {files}. Keep only the right one.")
+        return candidates[0]
+
+    def is_for_this_assignment(self, candidate: _Candidate) -> bool:
+        others = {_plain_stem(PurePosixPath(name).stem) for name in self._wanted.other_files}
+        return _plain_stem(candidate.source.stem) not in others - {self._stem}
+
+    def _has_the_templates_signature(self, candidate: _Candidate) -> bool:
+        """A plotting script's own `main()` is no rival to `main(env, args)`."""
+        return any(
+            name not in self._given or accepts_the_call(definition.statement, self._given[name].statement)
+            for name, definition in candidate.definitions.items()
+        )
+
+    def _one_for_each_origin(self, candidates: list[_Candidate]) -> list[_Candidate]:
+        """A file that imports the entry is the same work as the file that defines it. The more complete one stays."""
+        best: dict[frozenset[str], _Candidate] = {}
+        for candidate in sorted(candidates, key=self._rank):
+            best.setdefault(candidate.origins, candidate)
+        return list(best.values())
+
+    def _rank(self, candidate: _Candidate) -> tuple[int, bool, bool, int, str]:
+        source = candidate.source
+        named = _plain_stem(source.stem) == self._stem
+        imports_its_entry = source.file not in candidate.origins
+        return -self._completeness(candidate), not named, imports_its_entry, len(source.folder.parts), source.file
+
+    def _completeness(self, candidate: _Candidate) -> int:
+        """How many of the names that tests may ask for it offers."""
+        functions = {name for name, binding in self._given.items() if isinstance(binding.statement, Function)}
+        asked = {*self._wanted.entries, "parser", *functions}
+        return sum(self._modules.definition(candidate.source, name) is not None for name in asked)
+
+    def _serves(self, helper: _Candidate, user: _Candidate) -> bool:
+        """Whether `helper` is a part of `user`'s work, although it has an entry of its own."""
+        if user is helper or helper.source not in self._modules.helpers(user.source):
+            return False
+        named = _plain_stem(user.source.stem) == self._stem != _plain_stem(helper.source.stem)
+        return named or helper.origins < user.origins or self._completeness(user) > self._completeness(helper)
+
+    def _without_copies(self, candidates: list[_Candidate]) -> list[_Candidate]:
+        """Of copies, the one stays that has all the helpers and data that the others have."""
+        if len(candidates) == 1:
+            return candidates
+        kept: list[tuple[_Candidate, set[tuple[str, object]]]] = []
+        contents = [(candidate, self._contents(candidate.source)) for candidate in candidates]
+        for candidate, content in sorted(contents, key=lambda pair: -len(pair[1])):
+            if not any(content <= other for _, other in kept):
+                kept.append((candidate, content))
+        return [candidate for candidate, _ in kept]
+
+    def _contents(self, source: Source) -> set[tuple[str, object]]:
+        contents: set[tuple[str, object]] = set()
+        for each in (source, *self._modules.helpers(source)):
+            outline = self._modules.outline(each)
+            contents.add(("" if each is source else each.stem, outline.fingerprint))
+            for name, content in self._files.items():
+                path = PurePosixPath(name)
+                if path.is_relative_to(source.folder):
+                    relative = str(path.relative_to(source.folder))
+                    if not outline.texts.isdisjoint([path.name, relative, f"./{relative}"]):
+                        contents.add((relative, content))
+        return contents
+
+
+@functools.lru_cache(maxsize=16)
+def _outline_of_template(template: Source) -> Outline:
+    return Outline(template.code)
+
+
+def _keeping(
+    candidates: list[_Candidate], is_likely: Callable[[_Candidate], bool], *, unless_better: bool = False
+) -> list[_Candidate]:
+    """With `unless_better`, unlikely files stay if they hold the only real work."""
+    likely = list(filter(is_likely, candidates))
+    if unless_better and all(each.progress != Progress.WORK for each in likely):
+        return candidates
+    return likely or candidates
+
+
+def _likeliest(candidates: list[_Candidate], wanted: Wanted) -> _Candidate | None:
+    """No file plainly defines an entry. Loading the likeliest finds one that is made in another way, or says why."""
+    named = [
+        each for each in candidates if _plain_stem(each.source.stem) == _plain_stem(PurePosixPath(wanted.file).stem)
+    ]
+    for group in (candidates, named):
+        if len({each.source.code for each in group}) == 1:
+            return group[0]
+    return None
+
+
+def _laid_out(files: Mapping[str, bytes], sources: Sequence[Source]) -> dict[str, bytes]:
+    """A helper that is saved as `util.py.txt` or `util.PY` can also be imported."""
+    importable = {str(source.folder / f"{source.stem}.py"): source.code for source in sources}
+    return importable | dict(files) | {source.file: source.code for source in sources}
+
+
+def _nothing_found(submission: Submission, modules: Modules, wanted: Wanted) -> str:
+    if modules.sources:
+        return f"None of {some_of([source.file for source in modules.sources])} defines {_names(wanted.entries)}."
+    held = f"only {some_of(list(submission.files))}" if submission.files else "no files"
+    return f"The submission has no Python (.py) file: it holds {held}."
+
+
+def _names(entries: Sequence[str]) -> str:
+    return " or ".join(f"`{name}`" for name in entries)
+
+
+def _plain_stem(stem: str) -> str:
+    return _COPY_MARK.sub("", stem).lower().replace("-", "_").replace(" ", "_")

@@ -1,0 +1,174 @@
+"""What a source defines and imports, read from its syntax. Nothing is run."""
+
+import ast
+import hashlib
+import warnings
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from functools import cached_property
+
+Function = ast.FunctionDef | ast.AsyncFunctionDef
+MAX_PARSED_BYTES = 1 << 20  # a syntax tree takes several hundred times the memory of its source
+_MAX_SALVAGED_LINES = 5000
+_DECORATION = {"annotation", "returns", "type_comment", "kind", "ctx", "simple"}
+
+
+@dataclass(frozen=True)
+class Import:
+    module: str  # dotted, and empty in `from . import x`
+    level: int = 0  # the number of leading dots
+    names: tuple[str, ...] = ()  # what `from module import ...` takes
+
+
+@dataclass(frozen=True)
+class Binding:
+    """A statement that gives a top-level name its value."""
+
+    statement: ast.stmt
+    imported: Import | None = None  # with the one name that is taken
+
+
+class Outline:
+    def __init__(self, code: bytes, *, parse: bool = True) -> None:
+        """Without `parse`, or if the code is too long or has a syntax error, only single lines are read."""
+        tree = parsed(code) if parse and len(code) <= MAX_PARSED_BYTES else None
+        self.complete = tree is not None
+        self._code = code
+        self.statements = [each for each in tree.body if not _is_script_block(each)] if tree else _salvaged(code)
+        self._all_statements = tree.body if tree else self.statements
+
+    @cached_property
+    def bindings(self) -> dict[str, list[Binding]]:
+        """Each top-level name with its bindings, in order. `from x import *` is listed under `*`."""
+        found: dict[str, list[Binding]] = {}
+        for statement in _run_on_import(self.statements):
+            for name, binding in _bindings_of(statement):
+                found.setdefault(name, []).append(binding)
+        return found
+
+    @cached_property
+    def imports(self) -> list[Import]:
+        """All of them, also those in functions and in the script block."""
+        return [each for node in self._nodes for each in _imports_of(node)]
+
+    @cached_property
+    def required_imports(self) -> list[Import]:
+        """Without those in the script block or under a `try` or `if`, which may never be needed."""
+        found: list[Import] = []
+        waiting: list[ast.stmt] = list(self.statements)
+        while waiting:
+            statement = waiting.pop()
+            found += _imports_of(statement)
+            if not isinstance(statement, ast.Try | ast.If):
+                waiting += getattr(statement, "body", [])
+        return found
+
+    @cached_property
+    def texts(self) -> set[str]:
+        """Its string constants, among which are the names of the files that it opens."""
+        return {node.value for node in self._nodes if isinstance(node, ast.Constant) and isinstance(node.value, str)}
+
+    @cached_property
+    def fingerprint(self) -> str:
+        """Equal for two sources that differ only in layout, comments or their script blocks."""
+        return fingerprint(self.statements) if self.complete else hashlib.sha256(self._code).hexdigest()
+
+    @cached_property
+    def _nodes(self) -> list[ast.AST]:
+        return [node for statement in self._all_statements for node in ast.walk(statement)]
+
+
+def parsed(code: bytes) -> ast.Module | None:
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            return ast.parse(code)
+    except (SyntaxError, ValueError, RecursionError, MemoryError):
+        return None
+
+
+def fingerprint(statements: Iterable[ast.stmt]) -> str:
+    """Leaves out docstrings and annotations. It does not recurse, since a tree may be very deep."""
+    digest = hashlib.sha256()
+    waiting: list[object] = [list(statements)]
+    while waiting:
+        item = waiting.pop()
+        if isinstance(item, ast.AST):
+            label = type(item).__name__
+            waiting += [value for field, value in ast.iter_fields(item) if field not in _DECORATION]
+        elif isinstance(item, list):
+            kept = [each for each in item if not does_nothing(each)]
+            label = f"[{len(kept)}]"
+            waiting += kept
+        else:
+            label = hex(item) if type(item) is int else ascii(item)  # Python refuses to print a very long decimal
+        digest.update(f"{label},".encode())
+    return digest.hexdigest()
+
+
+def does_nothing(node: object) -> bool:
+    """A docstring, `...` or `pass`."""
+    return isinstance(node, ast.Pass) or (isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant))
+
+
+def _is_script_block(statement: ast.stmt) -> bool:
+    match statement:
+        case ast.If(ast.Compare(ast.Name("__name__"), [ast.Eq()], [ast.Constant("__main__")]), orelse=[]):
+            return True
+        case ast.If(ast.Compare(ast.Constant("__main__"), [ast.Eq()], [ast.Name("__name__")]), orelse=[]):
+            return True
+    return False
+
+
+def _run_on_import(statements: list[ast.stmt]) -> Iterator[ast.stmt]:
+    """The statements, and those nested in their `if`, `try`, `with` and so on, in the order of the file."""
+    waiting: list[ast.AST] = list(reversed(statements))
+    while waiting:
+        node = waiting.pop()
+        if isinstance(node, ast.stmt):
+            yield node
+        if not isinstance(node, Function | ast.ClassDef):
+            blocks = ast.stmt | ast.ExceptHandler | ast.match_case
+            waiting += reversed([child for child in ast.iter_child_nodes(node) if isinstance(child, blocks)])
+
+
+def _bindings_of(statement: ast.stmt) -> Iterator[tuple[str, Binding]]:
+    match statement:
+        case ast.FunctionDef(name) | ast.AsyncFunctionDef(name) | ast.ClassDef(name):
+            yield name, Binding(statement)
+        case ast.ImportFrom(module, aliases, level):
+            for alias in aliases:
+                yield alias.asname or alias.name, Binding(statement, Import(module or "", level, (alias.name,)))
+        case ast.Assign() | ast.AnnAssign(value=ast.expr()):
+            for target in statement.targets if isinstance(statement, ast.Assign) else [statement.target]:
+                for node in ast.walk(target):
+                    if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store):
+                        yield node.id, Binding(statement)
+
+
+def _imports_of(node: ast.AST) -> list[Import]:
+    match node:
+        case ast.Import(aliases):
+            return [Import(alias.name) for alias in aliases]
+        case ast.ImportFrom(module, aliases, level):
+            return [Import(module or "", level, tuple(alias.name for alias in aliases))]
+    return []
+
+
+def _salvaged(code: bytes) -> list[ast.stmt]:
+    """The unindented lines that can be read by themselves. A definition keeps only its name."""
+    statements: list[ast.stmt] = []
+    tried = 0
+    for number, line in enumerate(code.removeprefix(b"\xef\xbb\xbf").splitlines(), start=1):
+        if not (line[:1].isalpha() or line.startswith(b"_")):
+            continue
+        if (tried := tried + 1) > _MAX_SALVAGED_LINES:
+            break
+        line = line[:300]
+        words = line.replace(b"(", b" ").replace(b":", b" ").split()
+        if words[0] in (b"def", b"class") and len(words) > 1:
+            line = words[1] + b" = unknown"
+        elif words[1:2] == [b"="]:
+            line = words[0] + b" = unknown"
+        if tree := parsed(line):
+            statements += ast.increment_lineno(tree, number - 1).body
+    return statements
