@@ -26,7 +26,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(options: argparse.Namespace) -> int:
     from grader.sandbox.forked import ForkServer, NoConfinement
-    from grader.sandbox.launcher import Sandbox, can_fork
+    from grader.sandbox.launch import can_fork
+    from grader.sandbox.launcher import Sandbox
     from grader.sandbox.probe import confinement_problem
     from grader.sandbox.worker.protocol import ALL_GUARDS
 

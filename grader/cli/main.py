@@ -5,9 +5,11 @@ import io
 import os
 import sys
 from collections.abc import Sequence
+from contextlib import nullcontext
 
 from grader.cli import catalogue, check, doctor, export, figures, grade, gradebook, handout, new, verify
 from grader.errors import CannotGrade
+from grader.sandbox.head_start import head_start
 from grader.text import printable
 
 _COMMANDS = {
@@ -22,6 +24,7 @@ _COMMANDS = {
     "figures": figures,
     "doctor": doctor,
 }
+_RUN_STUDENT_CODE = ("check", "grade", "verify", "doctor")
 _CANNOT_GRADE, _INTERRUPTED = 2, 130
 
 
@@ -32,7 +35,8 @@ def run(arguments: Sequence[str]) -> int:
         module.add_arguments(commands.add_parser(name, help=module.__doc__, description=module.__doc__))
     options = parser.parse_args(arguments)
     try:
-        return int(_COMMANDS[options.command].run(options))
+        with head_start() if options.command in _RUN_STUDENT_CODE else nullcontext():
+            return int(_COMMANDS[options.command].run(options))
     except (CannotGrade, OSError) as error:
         print(f"rlgrade: {printable(str(error))}", file=sys.stderr)
         return _CANNOT_GRADE

@@ -13,7 +13,8 @@ from contextlib import closing, contextmanager
 from typing import TypeVar
 
 from grader.grading.job import Job, Outcome, grader_errors, run_job
-from grader.sandbox.launcher import Launcher, Sandbox, can_fork
+from grader.sandbox.launch import can_fork
+from grader.sandbox.launcher import Launcher, Sandbox
 
 Key = TypeVar("Key")
 _launcher: Launcher

@@ -2,14 +2,14 @@
 
 import os
 import socket
-import subprocess
+from contextlib import suppress
 from pathlib import Path
 
 import msgspec
 
 from grader.assignment.spec import Limits
 from grader.errors import CannotGrade
-from grader.sandbox.launch import WORKER_COMMAND, worker_environment
+from grader.sandbox.head_start import start_server
 from grader.sandbox.wire import Channel
 from grader.sandbox.worker.protocol import Guard, Ready, ServerSettings, Start, Usage
 
@@ -21,17 +21,9 @@ class NoConfinement(CannotGrade):
 class ForkServer:
     def __init__(self, guards: frozenset[Guard], private: tuple[Path, ...], preload: tuple[str, ...]) -> None:
         self._control, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)
-        settings = ServerSettings(theirs.fileno(), guards, tuple(map(str, private)), preload)
+        self._control.send(msgspec.json.encode(ServerSettings(guards, tuple(map(str, private)), preload)))
         with theirs:
-            # In its own session it outlives Ctrl-C, and so can end the student's process and clear up.
-            self._process = subprocess.Popen(
-                [*WORKER_COMMAND, msgspec.json.encode(settings).decode()],
-                env=worker_environment(),
-                stdin=subprocess.DEVNULL,
-                stdout=subprocess.DEVNULL,
-                pass_fds=[theirs.fileno()],
-                start_new_session=True,
-            )
+            self._process = start_server(theirs)
         self.ready = msgspec.json.decode(self._receive(), type=Ready)
         if self.ready.problem:
             self.close()
@@ -39,7 +31,10 @@ class ForkServer:
 
     @property
     def alive(self) -> bool:
-        return self._process.poll() is None
+        try:
+            return self._control.recv(1, socket.MSG_PEEK | socket.MSG_DONTWAIT) != b""
+        except OSError as error:
+            return isinstance(error, BlockingIOError)
 
     def start(self, limits: Limits) -> "ForkedProcess":
         (their_reader, writer), (reader, their_writer) = os.pipe(), os.pipe()
@@ -57,12 +52,18 @@ class ForkServer:
         return msgspec.json.decode(self._receive(), type=Usage)
 
     def close(self) -> None:
-        self._control.close()
-        self._process.wait()
+        """Returns when the server has ended its student process and removed its folder."""
+        with self._control, suppress(OSError):
+            self._control.shutdown(socket.SHUT_WR)
+            while self._control.recv(1 << 16):
+                pass
+        if self._process:
+            self._process.wait()
 
     def _receive(self) -> bytes:
-        if reply := self._control.recv(1 << 16):
-            return reply
+        with suppress(ConnectionError):
+            if reply := self._control.recv(1 << 16):
+                return reply
         self.close()
         raise CannotGrade("The process that starts student code has stopped.")
 

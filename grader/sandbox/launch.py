@@ -1,15 +1,19 @@
 """What both ways of starting a student process share."""
 
+from __future__ import annotations
+
 import os
 import sys
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Protocol
+from typing import TYPE_CHECKING, Protocol
 
-from grader.assignment.spec import Limits
-from grader.sandbox.wire import Channel
-from grader.sandbox.worker.protocol import Usage
+if TYPE_CHECKING:  # `head_start` needs this module before the slow imports
+    from grader.assignment.spec import Limits
+    from grader.sandbox.wire import Channel
+    from grader.sandbox.worker.protocol import Usage
 
+PORTABLE_VARIABLE = "RLGRADE_PORTABLE"
 WORKER_COMMAND = [sys.executable, "-P", "-m", "grader.sandbox.worker"]
 
 # Everything else may hold a secret.
@@ -26,6 +30,10 @@ _FIXED = {
     "MALLOC_ARENA_MAX": "1",  # each thread would otherwise reserve 64 MB of the memory limit
     "PATH": os.defpath,
 }
+
+
+def can_fork() -> bool:
+    return sys.platform == "linux" and not os.environ.get(PORTABLE_VARIABLE)
 
 
 def worker_environment() -> dict[str, str]:

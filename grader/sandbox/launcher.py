@@ -1,7 +1,5 @@
 """Chooses how student processes start, and keeps the fork servers warm."""
 
-import os
-import sys
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
@@ -9,11 +7,10 @@ from pathlib import Path, PurePosixPath
 from grader.assignment.catalogue import BUNDLED
 from grader.assignment.spec import Limits
 from grader.sandbox.forked import ForkServer, NoConfinement
-from grader.sandbox.launch import Process
+from grader.sandbox.launch import Process, can_fork
 from grader.sandbox.worker.protocol import ALL_GUARDS, Guard
 from grader.submission.files import imported_names, is_python
 
-PORTABLE_VARIABLE = "RLGRADE_PORTABLE"
 _MAX_SERVERS = 6
 # Imports that cost more than a test does. A server loads them once for all the submissions that use the same ones.
 _SLOW_IMPORTS = {
@@ -25,10 +22,6 @@ _SLOW_IMPORTS = {
     "pandas": {"pandas"},
     "tqdm": {"tqdm", "tqdm.auto"},
 }
-
-
-def can_fork() -> bool:
-    return sys.platform == "linux" and not os.environ.get(PORTABLE_VARIABLE)
 
 
 @dataclass(frozen=True)

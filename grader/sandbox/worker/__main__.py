@@ -1,12 +1,21 @@
-"""Started by `grader.sandbox`: as a fork server with its settings, or without them as one student's process."""
+"""Started by `grader.sandbox`: with a role and its socket, or without them as one student's process."""
 
+import gc
 import sys
 
-if len(sys.argv) > 1:
-    from grader.sandbox.worker.server import serve_forks
+match sys.argv[1:]:
+    case ["factory", descriptor]:
+        gc.disable()  # imports leave little garbage, and each server turns it on again
+        from grader.sandbox.worker.factory import make_servers
 
-    serve_forks(sys.argv[1])
-else:
-    from grader.sandbox.worker.standalone import serve_alone
+        make_servers(int(descriptor))
+    case ["server", descriptor]:
+        gc.disable()
+        from grader.sandbox.worker import server
 
-    serve_alone()
+        server.prepare()
+        server.serve_forks(int(descriptor))
+    case _:
+        from grader.sandbox.worker.standalone import serve_alone
+
+        serve_alone()

@@ -1,9 +1,12 @@
 """seccomp: an allow-list of system calls. It leaves root no more power than any other user has."""
 
+import ctypes
 import errno
 import fcntl
 import os
 import socket
+import struct
+import tempfile
 import termios
 from collections.abc import Callable
 
@@ -25,6 +28,14 @@ _HARMLESS = """
 _IGNORED = "chmod fchmod fchmodat fchmodat2 utimensat listxattr llistxattr"
 _CLONE_THREAD = 0x10000
 _LOW_32_BITS = 0xFFFFFFFF
+_OWN_PID = 0x7E5A3C1D  # stands for each process's own id in the compiled filter; no real id is so large
+_PR_SET_SECCOMP, _SECCOMP_MODE_FILTER, _INSTRUCTION_BYTES = 22, 2, 8
+
+
+class _Program(ctypes.Structure):
+    """The kernel's `sock_fprog`."""
+
+    _fields_ = [("length", ctypes.c_ushort), ("instructions", ctypes.c_char_p)]
 
 
 def prepare_call_rules() -> Callable[[], None]:
@@ -55,9 +66,20 @@ def prepare_call_rules() -> Callable[[], None]:
     for command in (termios.TCGETS, termios.TIOCGWINSZ, termios.FIOCLEX, termios.FIONCLEX, termios.FIONBIO):
         add(ALLOW, "ioctl", Arg(1, MASKED_EQ, _LOW_32_BITS, command))
 
+    for name in ("kill", "tgkill"):
+        add(ALLOW, name, Arg(0, EQ, _OWN_PID))
+    # Compiling takes longer than a small test does, so it is done here, once.
+    with tempfile.TemporaryFile() as file:
+        rules.export_bpf(file)
+        file.seek(0)
+        compiled = file.read()
+    placeholder = struct.pack("I", _OWN_PID)
+    prctl = ctypes.CDLL(None, use_errno=True).prctl
+
     def enter() -> None:
-        for name in ("kill", "tgkill"):
-            rules.add_rule(ALLOW, name, Arg(0, EQ, os.getpid()))
-        rules.load()
+        instructions = compiled.replace(placeholder, struct.pack("I", os.getpid()))
+        program = _Program(len(instructions) // _INSTRUCTION_BYTES, instructions)
+        if prctl(_PR_SET_SECCOMP, _SECCOMP_MODE_FILTER, ctypes.byref(program), 0, 0):
+            raise OSError(ctypes.get_errno(), "The kernel refused the seccomp filter")
 
     return enter

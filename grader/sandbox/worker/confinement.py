@@ -1,16 +1,25 @@
 """Raises the guards around a student process. The server prepares them once, and each forked process enters them."""
 
 import ctypes
+import importlib
 import os
 import signal
+from contextlib import suppress
 from pathlib import Path
 
 from grader.sandbox.worker.libraries import found_by_the_loader
 from grader.sandbox.worker.protocol import Guard
 
-_libc = ctypes.CDLL(None)
+_prctl = ctypes.CDLL(None).prctl
 _PR_SET_PDEATHSIG, _PR_SET_NO_NEW_PRIVS = 1, 38
 _NOBODY = 65534
+
+
+def import_guards() -> None:
+    """Only saves time. If one cannot be imported, `Confinement` will say so where it is asked for."""
+    for module in ("file_rules", "call_rules"):
+        with found_by_the_loader(), suppress(Exception):
+            importlib.import_module(f"grader.sandbox.worker.{module}")
 
 
 class Confinement:
@@ -36,9 +45,9 @@ class Confinement:
             os.setgroups([])
             os.setgid(_NOBODY)
             os.setuid(_NOBODY)
-        _libc.prctl(_PR_SET_PDEATHSIG, signal.SIGKILL, 0, 0, 0)  # after the change of user, which would clear it
+        _prctl(_PR_SET_PDEATHSIG, signal.SIGKILL, 0, 0, 0)  # after the change of user, which would clear it
         if os.getppid() != self._server:
             os._exit(1)
-        _libc.prctl(_PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0)
+        _prctl(_PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0)
         for step in self._steps:
             step()

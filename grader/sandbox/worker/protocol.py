@@ -16,7 +16,6 @@ MAX_OPEN_FILES = 256
 
 
 class ServerSettings(Struct):
-    control: int  # the descriptor of the socket to the judge
     guards: frozenset[Guard]
     private: tuple[str, ...]  # unreadable even where they lie inside the Python installation
     preload: tuple[str, ...]

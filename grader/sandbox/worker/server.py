@@ -18,20 +18,25 @@ from typing import NoReturn
 import msgspec
 
 from grader.sandbox.worker import session
-from grader.sandbox.worker.confinement import Confinement
+from grader.sandbox.worker.confinement import Confinement, import_guards
 from grader.sandbox.worker.protocol import MAX_OPEN_FILES, SCRATCH_MEGABYTES, Ready, ServerSettings, Start, Usage
 from grader.sandbox.worker.scratch import Scratch
 
+_decode_start = msgspec.json.Decoder(Start).decode
 
-def serve_forks(settings_json: str) -> NoReturn:
-    settings = msgspec.json.decode(settings_json, type=ServerSettings)
+
+def prepare() -> None:
+    """Does the work that is the same for every server."""
+    session.warm_up()
+    import_guards()
+
+
+def serve_forks(descriptor: int) -> NoReturn:
     # A closed socket means that the judge has gone, however it went.
-    with (
-        socket.socket(fileno=settings.control) as control,
-        Scratch(capped="tmpfs" in settings.guards) as scratch,
-        suppress(ConnectionError),
-    ):
-        _serve(control, scratch, settings)
+    with socket.socket(fileno=descriptor) as control, suppress(ConnectionError):
+        settings = msgspec.json.decode(control.recv(1 << 18), type=ServerSettings)
+        with Scratch(capped="tmpfs" in settings.guards) as scratch:
+            _serve(control, scratch, settings)
     os._exit(0)
 
 
@@ -39,7 +44,6 @@ def _serve(control: socket.socket, scratch: Scratch, settings: ServerSettings) -
     for module in settings.preload:
         with suppress(Exception):  # the student's own import will fail too, and say why
             importlib.import_module(module)
-    session.warm_up()
     try:
         confinement = Confinement(settings.guards, scratch.path, [Path(path) for path in settings.private])
     except Exception as error:
@@ -47,12 +51,13 @@ def _serve(control: socket.socket, scratch: Scratch, settings: ServerSettings) -
         return
     own_size = int(Path("/proc/self/statm").read_text().split()[0]) * resource.getpagesize()
     gc.freeze()  # a collection in the child would otherwise copy every page of the parent
+    gc.enable()
     control.send(msgspec.json.encode(Ready(str(scratch.path), scratch.capped)))
     while True:
         request, pipes, _, _ = socket.recv_fds(control, 1024, 2)
         if not request:
             return
-        limits = msgspec.json.decode(request, type=Start)
+        limits = _decode_start(request)
         child = os.fork()
         if child == 0:
             try:
