@@ -1,13 +1,16 @@
-"""All that a checks.py needs. docs/authoring.md describes each name.
+"""All that a checks.py needs. docs/api.md describes each name.
 
 A name is loaded when it is first asked for, so that only assignments that use Hypothesis or Gymnasium wait for them.
+To add one, add its import below, and run `make docs`.
 """
 
-import importlib
 from typing import TYPE_CHECKING
 
+from grader import lazy_names
+
 if TYPE_CHECKING:
-    from grader.assignment.checks import check as check
+    from grader.assignment.check_decorator import check as check
+    from grader.assignment.options import Option as Option
     from grader.audit.episodic.audit import EpisodicAudit as EpisodicAudit
     from grader.audit.episodic.audit import expect_episodes as expect_episodes
     from grader.audit.episodic.choice_mistakes import EPSILON_GREEDY_MISTAKES as EPSILON_GREEDY_MISTAKES
@@ -31,37 +34,10 @@ if TYPE_CHECKING:
     from grader.environments.random_mdp import RandomMDP as RandomMDP
     from grader.errors import Diagnosis as Diagnosis
     from grader.errors import Wrong as Wrong
+    from grader.sandbox.objects import StudentObject as StudentObject
     from grader.sandbox.student import called_with as called_with
     from grader.sandbox.worker.program import Program as Program
     from reference.policies import Policy as Policy
     from reference.policies import epsilon_greedy as epsilon_greedy
 else:
-    _NAMES_IN = {
-        "grader.assignment.checks": ["check"],
-        "grader.environments.random_mdp": ["RandomMDP"],
-        "grader.errors": ["Diagnosis", "Wrong"],
-        "grader.checks.calls": ["Call"],
-        "grader.checks.diagnosis": ["Mistake", "diagnose"],
-        "grader.checks.distribution": ["expect_law", "expect_same_law"],
-        "grader.audit.episodic.audit": ["EpisodicAudit", "expect_episodes"],
-        "grader.audit.episodic.choice_mistakes": ["EPSILON_GREEDY_MISTAKES"],
-        "grader.checks.example": ["expect_equal", "expect_value"],
-        "grader.checks.hosting": ["EpisodicRun", "RecordedEpisode", "play_episodes"],
-        "grader.checks.property": ["agrees_with", "for_all"],
-        "grader.checks.test": ["Test"],
-        "grader.checks.threshold": ["reach_threshold"],
-        "grader.checks.values": ["close", "numbers", "show"],
-        "grader.sandbox.student": ["called_with"],
-        "grader.sandbox.worker.program": ["Program"],
-        "reference.policies": ["Policy", "epsilon_greedy"],
-    }
-    _MODULE_OF = {name: module for module, names in _NAMES_IN.items() for name in names}
-    __all__ = list(_MODULE_OF)
-
-    def __getattr__(name: str) -> object:
-        if name not in _MODULE_OF:
-            raise AttributeError(f"module '{__name__}' has no attribute '{name}'")
-        return getattr(importlib.import_module(_MODULE_OF[name]), name)
-
-    def __dir__() -> list[str]:
-        return __all__
+    __all__, __getattr__, __dir__ = lazy_names.of_module(__name__)

@@ -1,70 +1,58 @@
 """Finds the checks in an assignment's checks.py."""
 
-import ast
-import inspect
 import sys
 import traceback
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, replace
 from importlib.util import decode_source
 from pathlib import Path
 from types import FrameType, ModuleType
-from typing import Any
 
+from grader.assignment.check_decorator import USAGE, Check, Collection, code_of, collecting, outer_values
+from grader.assignment.options import Declarations, declared_in
 from grader.assignment.shared import SharedFinder, shared_folder, shared_folder_holding, shared_folders_around
 from grader.errors import CannotGrade
 from grader.text import suggestion
 
-_USAGE = "Write a bare @check above a function of one argument, `def name(test):`. Weights go in assignment.toml."
-
 
 @dataclass(frozen=True)
-class Check:
-    function: Callable[[Any], float | None]
-    title: str
-    source: Path
-    defined_as: str  # the name of its function in `source`
-    settings: Mapping[str, Any] = field(default_factory=dict)  # what assignment.toml may override
+class TestFile:
+    """What one file of tests offers."""
 
+    __test__ = False  # not for pytest to collect
 
-def title_of(function: Any, otherwise: str) -> str:
-    return (inspect.getdoc(function) or otherwise).partition("\n")[0].removesuffix(".")
-
-
-def check(function: Callable[[Any], float | None]) -> Check:
-    """Makes a function a test. Its name names the test, and its docstring's first line is the title students see.
-
-    It takes a `Test`. It passes by returning nothing, gives partial credit by returning a score from 0 to 1, and fails
-    by raising `Wrong`.
-    """
-    if not inspect.isfunction(function) or len(inspect.signature(function).parameters) != 1:
-        raise TypeError(_USAGE)
-    name = function.__name__
-    return Check(function, title_of(function, name), Path(function.__code__.co_filename), name)
+    checks: dict[str, Check]
+    declarations: Declarations
 
 
 @contextmanager
-def importing_from(folder: Path) -> Iterator[None]:
+def importing_from(folder: Path) -> Iterator[Callable[[], dict[str, ModuleType]]]:
     """Lets an assignment's files import each other and shared folders, and forgets them afterwards.
 
     Another assignment may use the same names. And a function whose module is forgotten travels to the worker by value,
-    which it must, since the worker cannot read the folder.
+    which it must, since the worker cannot read the folder. Yields a function that gives the modules imported so far.
     """
     before = set(sys.modules)
     shared = SharedFinder(folder)
+
+    def is_own(name: str) -> bool:
+        file = str(vars(sys.modules[name]).get("__file__") or "") if sys.modules[name] else ""
+        package = name.partition(".")[0]
+        return package in shared.found or file.startswith(str(folder / package)) or Path(file).parent == folder
+
+    def own_modules() -> dict[str, ModuleType]:
+        return {name: sys.modules[name] for name in list(sys.modules) if name not in before and is_own(name)}
+
     sys.path.insert(0, str(folder))
     sys.meta_path.append(shared)
     try:
-        yield
+        yield own_modules
     finally:
         sys.path.remove(str(folder))
         sys.meta_path.remove(shared)
-        for name in set(sys.modules) - before:
-            file = str(vars(sys.modules[name]).get("__file__") or "") if sys.modules[name] else ""
-            package = name.partition(".")[0]
-            if package in shared.found or file.startswith(str(folder / package)) or Path(file).parent == folder:
-                del sys.modules[name]
+        for name in own_modules():
+            del sys.modules[name]
 
 
 def read_source(path: Path) -> str:
@@ -75,32 +63,69 @@ def read_source(path: Path) -> str:
     raise CannotGrade(f"{path} is not UTF-8 text. Save it as UTF-8.")
 
 
-def load_checks(path: Path) -> dict[str, Check]:
+def load_checks(path: Path) -> TestFile:
     source = read_source(path)
     module = ModuleType(f"rlgrade_{path.stem}")
     module.__file__ = str(path)
+    collection = Collection(vars(module))
+    token = collecting.set(collection)
     try:
-        with importing_from(path.parent):
+        with importing_from(path.parent) as own_modules:
             sys.modules[module.__name__] = module
             exec(compile(source, path, "exec", dont_inherit=True), vars(module))
+            modules = own_modules()
     except (Exception, SystemExit) as error:
         raise CannotGrade(explain_bug(error, (path.parent,))) from error
-    checks = {name: value for name, value in vars(module).items() if isinstance(value, Check)}
-    refuse_namesakes(path, lambda function: any("check" in ast.unparse(each) for each in function.decorator_list))
+    finally:
+        collecting.reset(token)
+    _refuse_lost_checks(path, collection)
+    _refuse_loop_variables(path, collection)
+    return TestFile(_checks_among(collection, path), declared_in(modules.values()))
+
+
+def _checks_among(collection: Collection, path: Path) -> dict[str, Check]:
+    checks: dict[str, Check] = {}
+    seen: dict[str, Check] = {}
+    for variable, made in collection.namespace.items():
+        if isinstance(made, Check):
+            name = made.name or variable
+            if seen.setdefault(name, made) is not made:
+                raise _namesake(path, name, seen[name].line, made.line)
+            has_variable = not (made.name and made in collection.made)
+            checks |= replace(made, source=path, defined_as=variable if has_variable else "").tests(name)
     return checks
 
 
-def refuse_namesakes(path: Path, is_test: Callable[[ast.FunctionDef], bool]) -> None:
-    """A test that was copied and not renamed would silently replace the first one."""
-    tree = ast.parse(read_source(path))
-    for body in (tree.body, *(node.body for node in tree.body if isinstance(node, ast.ClassDef))):
-        lines: dict[str, int] = {}
-        for node in body:
-            if isinstance(node, ast.FunctionDef) and node.name in lines:
-                problem = f"line {lines[node.name]} already has a test '{node.name}'. Rename one."
-                raise CannotGrade(f"{path}, line {node.lineno}: {problem}")
-            if isinstance(node, ast.FunctionDef) and is_test(node):
-                lines[node.name] = node.lineno
+def _refuse_lost_checks(path: Path, collection: Collection) -> None:
+    """A test that was copied and not renamed, or made in a loop, would silently replace the first one."""
+    reachable = {value for value in collection.namespace.values() if isinstance(value, Check)}
+    first_of: dict[str, Check] = {}
+    for made in collection.made:
+        code = code_of(made)
+        if code and not made.name:
+            first = first_of.setdefault(code.co_name, made)
+            if first is not made and first not in reachable:
+                raise _namesake(path, code.co_name, first.line, made.line)
+
+
+def _namesake(path: Path, name: str, first_line: int | None, line: int | None) -> CannotGrade:
+    if first_line == line:
+        advice = "Give each its own, as in `@check(name=f'size_{size}')`."
+        return CannotGrade(f"{path}, line {line}: this makes several tests with the name '{name}'. {advice}")
+    if not (first_line and line):
+        return CannotGrade(f"{path}: it imports a test '{name}', and makes another. Rename one.")
+    return CannotGrade(f"{path}, line {line}: line {first_line} already has a test '{name}'. Rename one.")
+
+
+def _refuse_loop_variables(path: Path, collection: Collection) -> None:
+    """Checks run after the loop that made them has ended, so each would test the last case."""
+    for made, values_then in collection.made.items():
+        values_now = outer_values(made) if values_then else {}
+        for variable, value in values_then.items():
+            if values_now.get(variable) is not value:
+                problem = f"'{variable}' changes after the test '{made.name}' is made"
+                advice = f"To keep its value, give the function the argument `{variable}={variable}`."
+                raise CannotGrade(f"{path}, line {made.line}: {problem}. {advice}")
 
 
 def explain_bug(error: BaseException, folders: tuple[Path, ...]) -> str:
@@ -131,7 +156,7 @@ def _hint(error: BaseException, text: str, frame: FrameType, folder: Path) -> st
         case AttributeError(name=str(name)):
             return suggestion(name, (each for each in dir(error.obj) if each[0] != "_"), listing=False)
         case TypeError() if text.startswith("check() "):
-            return _USAGE
+            return USAGE
         case ModuleNotFoundError(name="rlgrade"):
             return "Import from grader.api."
         case ModuleNotFoundError(name=str(name)) if (folder / f"{name}.py").is_file() or shared_folder(name, folder):

@@ -4,14 +4,11 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from grader.assignment.catalogue import BUNDLED, SPEC_FILE, bundled_names, file_in
-from grader.assignment.options import THRESHOLD_OPTIONS, tidied_options
+from grader.assignment.options import WrittenOptions
 from grader.assignment.spec import Spec
 from grader.errors import CannotGrade
 from grader.settings_file import Table, converted, overlay, plain_key, read_toml, tidied
 from grader.text import suggestion
-
-# Keys that are often written under the wrong heading, besides those that `Spec` itself places.
-_HOMES = {"extends": [""], **{key: ["options"] for key in THRESHOLD_OPTIONS}}
 
 
 @dataclass(frozen=True)
@@ -19,6 +16,7 @@ class Layers:
     folders: tuple[Path, ...]  # the assignment's own first, then the one that it extends, and so on
     table: Table
     editions: dict[str, Table]
+    options: tuple[WrittenOptions, ...] = ()  # of every layer and edition, to be checked once the tests are loaded
 
     def spec(self) -> Spec:
         defaults = {"file": f"{self.folders[-1].name}.py"}
@@ -50,19 +48,24 @@ def _read(folder: Path, edition: str | None, extenders: tuple[Path, ...]) -> Lay
     path = file_in(folder, SPEC_FILE) or folder / SPEC_FILE
     if folder in extenders:
         raise CannotGrade(f"{path}: 'extends' leads back to this assignment.")
-    table = tidied(read_toml(path), Spec, path, extra=("extends", "editions"), homes=_HOMES)
+    written = read_toml(path)
+    base = Layers((), {}, {})
+    for key, reference in written.items():
+        if plain_key(key) == "extends":
+            base = _read(_base_folder(reference, path), edition, (*extenders, folder))
+    inherited = base.table.get("options", {})
+    # Keys that are often written under the wrong heading, besides those that `Spec` itself places.
+    homes = {"extends": [""], **{key: ["options"] for key in inherited}}
+    table = tidied(written, Spec, path, extra=("extends", "editions"), homes=homes)
+    table.pop("extends", None)
     listed = converted(table.pop("editions", {}), dict[str, Table], path, "'editions'")
     editions = {plain_key(name): tidied(each, Spec, path, where=f"editions.{name}.") for name, each in listed.items()}
-    base = Layers((), {}, {})
-    if "extends" in table:
-        base = _read(_base_folder(table.pop("extends"), path), edition, (*extenders, folder))
-    folders = (folder, *base.folders)
-    for part in (table, *editions.values()):
-        if "options" in part:
-            inherited = base.table.get("options", {}) | ({} if part is table else table.get("options", {}))
-            part["options"] = tidied_options(part["options"], inherited, folders, path)
+
+    own = table.get("options", {})
+    options = [*base.options, WrittenOptions(path, own, inherited)]
+    options += [WrittenOptions(path, each.get("options", {}), overlay(inherited, own)) for each in editions.values()]
     merged = overlay(overlay(base.table, table), editions.get(plain_key(edition or ""), {}))
-    return Layers(folders, merged, overlay(base.editions, editions))
+    return Layers((folder, *base.folders), merged, overlay(base.editions, editions), tuple(options))
 
 
 def _base_folder(reference: object, path: Path) -> Path:

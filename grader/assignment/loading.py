@@ -1,7 +1,6 @@
 """Loads an assignment: its settings in one edition, and its tests."""
 
 import functools
-import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -10,9 +9,11 @@ from typing import Any
 from msgspec.structs import replace
 
 from grader.assignment import calculators
-from grader.assignment.catalogue import SPEC_FILE, file_in, files_in
-from grader.assignment.checks import Check, load_checks
+from grader.assignment.catalogue import BUNDLED, SPEC_FILE, file_in, files_in
+from grader.assignment.check_decorator import Check
+from grader.assignment.checks import TestFile, load_checks
 from grader.assignment.layers import Layers, locate, read_layers
+from grader.assignment.options import Declarations, spelt_as_declared
 from grader.assignment.shared import shared_folders_around, shared_folders_used
 from grader.assignment.spec import Limits, Spec, TestSettings
 from grader.errors import CannotGrade
@@ -33,7 +34,7 @@ class TestCase:
 
 
 def _names_of(family: str) -> tuple[str, ...]:
-    """A parametrised pytest test, `name[case]`, also goes by the name of its function."""
+    """A parametrised test, `name[case]`, also goes by the name of its function."""
     return plain_key(family.partition("[")[0]), plain_key(family)
 
 
@@ -43,6 +44,7 @@ class Assignment:
     edition: str | None
     spec: Spec
     tests: dict[str, TestCase]
+    declarations: Declarations
 
     @property
     def folder(self) -> Path:
@@ -108,12 +110,17 @@ def find_assignment(reference: str) -> Assignment:
 def load_assignment(folder: Path, edition: str | None) -> Assignment:
     layers = read_layers(folder, edition)
     spec, path = layers.spec(), folder / SPEC_FILE
+    offered = {each: _tests_in(each) for each in reversed(layers.folders)}
     checks: dict[str, Check] = {}
-    for each in reversed(layers.folders):
-        checks |= _checks_in(each)
+    for each in offered.values():
+        checks |= each.checks
     if not checks:
         raise CannotGrade(f"{folder} has no tests. Mark a function in checks.py with @check, or add a test_*.py.")
-    assignment = Assignment(layers.folders, edition, spec, {case.name: case for case in _cases(spec, layers, checks)})
+    declarations = sum((each.declarations for each in offered.values()), Declarations())
+    _check_options(layers, offered, declarations, is_handout=spec.withheld_tests > 0)
+    spec = replace(spec, options=spelt_as_declared(spec.options, declarations.by_name()))
+    tests = {case.name: case for case in _cases(spec, layers, checks)}
+    assignment = Assignment(layers.folders, edition, spec, tests, declarations)
     if bool(spec.scoring.expression) != (spec.scoring.calculator == "expression"):
         raise CannotGrade(f"{path}: 'scoring.expression' and calculator = \"expression\" go together.")
     if spec.scoring.calculator == "weighted" and not any(case.settings.weight for case in assignment.tests.values()):
@@ -126,19 +133,33 @@ def load_assignment(folder: Path, edition: str | None) -> Assignment:
     return assignment
 
 
-def _checks_in(folder: Path) -> dict[str, Check]:
-    found = [load_checks(path) for path in files_in(folder, "checks*.py")]
-    if pytest_files := sorted({*files_in(folder, "test_*.py"), *files_in(folder, "*_test.py")}):
+def pytest_files_in(folder: Path) -> list[Path]:
+    return sorted({*files_in(folder, "test_*.py"), *files_in(folder, "*_test.py")})
+
+
+def _tests_in(folder: Path) -> TestFile:
+    """Those of all its files together."""
+    files = [load_checks(path) for path in files_in(folder, "checks*.py")]
+    if pytest_files := pytest_files_in(folder):
         from grader.assignment.pytest_files import load_pytest_file
 
-        found += map(load_pytest_file, pytest_files)
+        files += map(load_pytest_file, pytest_files)
     checks: dict[str, Check] = {}
-    for name, check in (pair for each in found for pair in each.items()):
-        # An exported assignment is one flat folder, where checks-1.py and so on hold what it inherited.
-        if name in checks and not re.match(r"checks-\d", checks[name].source.name):
-            raise CannotGrade(f"{checks[name].source} and {check.source} both have a test '{name}'. Rename one.")
-        checks[name] = check
-    return checks
+    for file in files:
+        for name, check in file.checks.items():
+            if checks.setdefault(name, check) is not check:
+                raise CannotGrade(f"{checks[name].source} and {check.source} both have a test '{name}'. Rename one.")
+    return TestFile(checks, sum((file.declarations for file in files), Declarations()))
+
+
+def _check_options(layers: Layers, offered: dict[Path, TestFile], declarations: Declarations, is_handout: bool) -> None:
+    """Tests that declare no option of their own may read any key. A handout may have lost a declaration."""
+    for written in layers.options:
+        folder = written.path.parent
+        readers = [each for each in layers.folders if each == folder or each.parent != BUNDLED]
+        all_declared = all(offered[each].declarations.own or not offered[each].checks for each in readers)
+        has_tests = any(offered[each].checks for each in layers.folders[: layers.folders.index(folder) + 1])
+        written.check(declarations.by_name(), all_declared=all_declared and not is_handout, has_tests=has_tests)
 
 
 def _cases(spec: Spec, layers: Layers, checks: dict[str, Check]) -> Iterator[TestCase]:

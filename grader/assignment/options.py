@@ -1,54 +1,161 @@
 """The [options] table, which the checks read. A misspelt option would change nothing, and nobody would notice."""
 
 import difflib
-import re
-from collections.abc import Sequence
+import sys
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import KW_ONLY, dataclass
 from pathlib import Path
-from typing import Annotated, Any, NoReturn
+from types import FunctionType, ModuleType
+from typing import Annotated, Any, Generic, TypeVar
 
-from msgspec import Meta
+from msgspec import NODEFAULT, Meta
 
-from grader.assignment.catalogue import files_in
+from grader.assignment.catalogue import SPEC_FILE
 from grader.errors import CannotGrade
 from grader.settings_file import Table, converted, plain_key
 from grader.text import suggestion
 
-# Those that `reach_threshold` reads. Any other option is read by an assignment's own checks.
-THRESHOLD_OPTIONS: dict[str, Any] = {
-    "threshold": Annotated[float, Meta(ge=-1e12, le=1e12)],
-    "evaluation_episodes": Annotated[int, Meta(ge=1)],
-    "pretrained": bool,
-}
+T = TypeVar("T")
+
+
+@dataclass(frozen=True)
+class Option(Generic[T]):
+    """Declares a key of [options] in assignment.toml: `SIZE = Option("size", int, default=10, minimum=1)`.
+
+    Write it at the top level of a file, and read it in a check with `SIZE.of(test)`. `kind` is a type such as `bool`,
+    `int`, `float`, `str`, `list[float]` or `Literal["first", "any"]`. Without a `default`, the key must be set.
+    A value of another type, or a key that nothing declares, is refused when the assignment is loaded.
+    """
+
+    name: str
+    kind: type[T]
+    default: Any = NODEFAULT
+    _: KW_ONLY
+    minimum: float | None = None
+    maximum: float | None = None
+
+    def of(self, test: Any) -> T:
+        """The option's value in the assignment of this `Test`."""
+        if self.name in test.options or self.default is NODEFAULT:
+            return self.read(test.options[self.name], Path(SPEC_FILE))
+        default: T = self.default
+        return default
+
+    def read(self, value: object, path: Path) -> T:
+        kind: Any = Annotated[self.kind, Meta(ge=self.minimum, le=self.maximum)]
+        checked: T = converted(value, kind, path, f"'options.{self.name}'")
+        return checked
 
 
 class Options(dict[str, Any]):
-    def __missing__(self, key: str) -> NoReturn:
-        hint = suggestion(key, self, listing=False)
-        raise CannotGrade(f"A check reads 'options.{key}', which assignment.toml does not set. {hint}".strip())
+    """`test.options`. As everywhere in assignment.toml, letter case in a key does not matter."""
+
+    def __init__(self, values: Mapping[str, Any]) -> None:
+        super().__init__(values)
+        self.keys_read: set[str] = set()
+
+    def __getitem__(self, name: str) -> Any:
+        if name not in self:
+            hint = suggestion(name, self.keys(), listing=False)
+            raise CannotGrade(f"A check reads 'options.{name}', which assignment.toml does not set. {hint}".strip())
+        return super().__getitem__(self._look_up(name))
+
+    def __contains__(self, name: object) -> bool:
+        return super().__contains__(self._look_up(str(name)))
+
+    def get(self, name: str, default: Any = None) -> Any:
+        if name in self:
+            return self[name]
+        return default
+
+    def __iter__(self) -> Iterator[str]:
+        self.keys_read.update(self.keys())
+        return super().__iter__()
+
+    def items(self) -> Any:
+        return {key: self[key] for key in self}.items()
+
+    def values(self) -> Any:
+        return {key: self[key] for key in self}.values()
+
+    def _look_up(self, name: str) -> str:
+        key = _spelling_among(self.keys(), name)
+        self.keys_read.add(key)
+        return key
 
 
-def tidied_options(options: Table, inherited: Table, folders: Sequence[Path], path: Path) -> Table:
-    """`options` as the checks in `folders` spell them."""
-    code = "".join(
-        file.read_text(encoding="utf-8", errors="replace") for folder in folders for file in files_in(folder, "*.py")
-    )
-    known = {*inherited, *re.findall(r"""options(?:\[|\.get\()\s*["'](.+?)["']""", code)}
-    if "reach_threshold" in code:
-        known |= set(THRESHOLD_OPTIONS)
-    spellings = {plain_key(name): name for name in known}
-    result = {}
-    for written, value in options.items():
-        key = written if written in known else spellings.get(plain_key(written), written)
-        # An assignment's own option may be read in a way that its text does not show, so only a near miss is refused.
-        doubtful = len(folders) > 1 or difflib.get_close_matches(plain_key(key), spellings, cutoff=0.8)
-        if key not in known and doubtful and not re.search(f"""["']{re.escape(key)}["']""", code):
-            raise CannotGrade(f"{path}: no check reads 'options.{key}'. {suggestion(key, known)}".strip())
-        if key in result:
-            raise CannotGrade(f"{path}: 'options.{written}' is given twice.")
-        if key in THRESHOLD_OPTIONS and "reach_threshold" in code:
-            converted(value, THRESHOLD_OPTIONS[key], path, f"'options.{key}'")
-        elif key in inherited:
-            kind = type(inherited[key])
-            converted(value, float if kind is int else kind, path, f"'options.{key}'")
-        result[key] = value
-    return result
+@dataclass(frozen=True)
+class Declarations:
+    """The options that some files of tests declare."""
+
+    own: tuple[Option[Any], ...] = ()
+    imported: tuple[Option[Any], ...] = ()  # those of the modules whose functions they import
+
+    def __add__(self, other: "Declarations") -> "Declarations":
+        return Declarations(self.own + other.own, self.imported + other.imported)
+
+    def by_name(self) -> dict[str, Option[Any]]:
+        return {option.name: option for option in self.imported + self.own}
+
+
+def declared_in(modules: Iterable[ModuleType]) -> Declarations:
+    """`modules` are the assignment's own, which `sys.modules` has forgotten."""
+    values = [value for module in modules for value in vars(module).values()]
+    homes = {value.__module__ for value in values if isinstance(value, FunctionType | type)}
+    imported = [value for home in homes if home in sys.modules for value in vars(sys.modules[home]).values()]
+    return Declarations(_options_among(values), _options_among(imported))
+
+
+def _options_among(values: Iterable[object]) -> tuple[Option[Any], ...]:
+    """Options that are made in a loop lie in a list or a dictionary."""
+    found: list[object] = []
+    for value in values:
+        if type(value) is dict:
+            found += value.values()
+        elif type(value) is list or type(value) is tuple:
+            found += value
+        else:
+            found.append(value)
+    return tuple(each for each in found if type(each) is Option)
+
+
+@dataclass(frozen=True)
+class WrittenOptions:
+    """One [options] table, of an assignment or of one of its editions."""
+
+    path: Path
+    values: Table
+    inherited: Table  # what it is laid over
+
+    def check(self, declared: Mapping[str, Option[Any]], *, all_declared: bool, has_tests: bool) -> None:
+        """Unless `all_declared`, a check may read any key from `test.options`, so only a near miss is refused."""
+        seen = set()
+        for written, value in self.values.items():
+            key = _spelling_among([*declared, *self.inherited], written)
+            if key in seen:
+                raise CannotGrade(f"{self.path}: 'options.{written}' is given twice.")
+            seen.add(key)
+            if key in declared:
+                declared[key].read(value, self.path)
+            elif key in self.inherited:
+                kind = type(self.inherited[key])
+                converted(value, float if kind is int else kind, self.path, f"'options.{key}'")
+            elif all_declared or self._is_near_miss(key, [*declared, *([] if has_tests else self.inherited)]):
+                hint = suggestion(key, {*declared, *self.inherited})
+                advice = "To add an option, declare it with `Option`."
+                raise CannotGrade(
+                    " ".join(filter(None, [f"{self.path}: no check reads 'options.{key}'.", hint, advice]))
+                )
+
+    def _is_near_miss(self, key: str, known: list[str]) -> bool:
+        not_set = set(map(plain_key, known)) - set(map(plain_key, self.values))
+        return bool(difflib.get_close_matches(plain_key(key), not_set, cutoff=0.8))
+
+
+def spelt_as_declared(values: Table, declared: Iterable[str]) -> Table:
+    return {_spelling_among(declared, key): value for key, value in values.items()}
+
+
+def _spelling_among(known: Iterable[str], name: str) -> str:
+    alike = [each for each in known if plain_key(each) == plain_key(name)]
+    return alike[0] if alike and name not in alike else name

@@ -1,29 +1,34 @@
 """Makes checks of an assignment's ordinary pytest files. pytest runs on the trusted side, once for each test."""
 
+import ast
 import functools
 import io
 import os
 import random
 import re
 import sys
-from collections.abc import Generator, Iterator
+from collections.abc import Callable, Generator, Iterator
 from contextlib import contextmanager, redirect_stderr, redirect_stdout
 from pathlib import Path
+from types import ModuleType
 from typing import Any
 from unittest import mock
 
+import cloudpickle
 import numpy as np
 import pytest
 
-from grader.assignment.checks import Check, explain_bug, importing_from, read_source, refuse_namesakes, title_of
-from grader.assignment.student_fixture import StudentFunctions
+from grader.assignment.check_decorator import Check, title_of
+from grader.assignment.checks import TestFile, explain_bug, importing_from, read_source
+from grader.assignment.options import declared_in
+from grader.assignment.student_fixture import student_for_pytest
 from grader.errors import CannotGrade, Failure, Wrong
 from grader.text import suggestion
 
 _MARKERS = ("points(weight): the test's weight", "hidden: students see only its verdict")
 
 
-def load_pytest_file(path: Path) -> dict[str, Check]:
+def load_pytest_file(path: Path) -> TestFile:
     if path.suffix != ".py":
         raise CannotGrade(f"{path}: pytest reads only files that end in .py, in lower case. Rename it.")
     read_source(path)  # for its message about a wrong encoding
@@ -31,7 +36,7 @@ def load_pytest_file(path: Path) -> dict[str, Check]:
     _run_pytest(path, plugin, "--collect-only")
     if plugin.problem or not plugin.items:
         raise CannotGrade(plugin.problem or f"{path}: pytest finds no test in it. Start each one's name with test_.")
-    refuse_namesakes(path, lambda function: function.name.startswith("test"))
+    _refuse_namesakes(path)
     checks = {}
     for item in plugin.items:
         if getattr(item.function, "is_hypothesis_test", False):
@@ -48,7 +53,20 @@ def load_pytest_file(path: Path) -> dict[str, Check]:
         function = functools.partial(_run_item, path, item.nodeid)
         title = title_of(item.function, item.originalname.removeprefix("test_").replace("_", " ").capitalize())
         checks[name] = Check(function, title, path, item.originalname, settings)
-    return checks
+    return TestFile(checks, declared_in(plugin.modules))
+
+
+def _refuse_namesakes(path: Path) -> None:
+    """A test that was copied and not renamed would silently replace the first one."""
+    tree = ast.parse(read_source(path))
+    for body in (tree.body, *(node.body for node in tree.body if isinstance(node, ast.ClassDef))):
+        lines: dict[str, int] = {}
+        for node in body:
+            if isinstance(node, ast.FunctionDef) and node.name.startswith("test"):
+                if node.name in lines:
+                    problem = f"line {lines[node.name]} already has a test '{node.name}'. Rename one."
+                    raise CannotGrade(f"{path}, line {node.lineno}: {problem}")
+                lines[node.name] = node.lineno
 
 
 def _run_item(path: Path, node: str, test: Any) -> None:
@@ -84,7 +102,7 @@ def _run_pytest(path: Path, plugin: "_Plugin", *options: str) -> None:
     arguments += ["-W", "ignore::pytest.PytestAssertRewriteWarning"]
     environment = {"PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1", "PYTEST_ADDOPTS": "", "PYTEST_PLUGINS": "", "CI": ""}
     with (
-        importing_from(path.parent),
+        importing_from(path.parent) as plugin.own_modules,
         mock.patch.dict(os.environ, environment),
         # Cached code would outlive an edit that keeps the file's length, within the same second.
         mock.patch.object(sys, "dont_write_bytecode", True),
@@ -105,12 +123,14 @@ class _Plugin:
         self.interrupted = False
         self.problem: str | None = None
         self.error: BaseException | None = None
+        self.own_modules: Callable[[], dict[str, ModuleType]] = dict
+        self.modules: list[ModuleType] = []  # the assignment's own, once the tests are collected
         self._test = test
         self._node = node
 
     @pytest.fixture(scope="session")
-    def student(self) -> StudentFunctions:
-        return StudentFunctions(self._test.student)
+    def student(self) -> Any:
+        return student_for_pytest(self._test.student)
 
     @pytest.fixture(scope="session")
     def grading(self) -> Any:
@@ -120,6 +140,16 @@ class _Plugin:
     def pytest_configure(self, config: pytest.Config) -> None:
         for marker in _MARKERS:
             config.addinivalue_line("markers", marker)
+
+    def pytest_collection_finish(self) -> None:
+        """The assignment's modules are not forgotten yet, but the student's process cannot import them."""
+        self.modules = [module for name, module in self.own_modules().items() if module.__name__ == name]
+        for module in self.modules:
+            cloudpickle.register_pickle_by_value(module)
+
+    def pytest_unconfigure(self) -> None:
+        for module in self.modules:
+            cloudpickle.unregister_pickle_by_value(module)
 
     def pytest_keyboard_interrupt(self, excinfo: pytest.ExceptionInfo[BaseException]) -> None:
         self.interrupted = excinfo.type is KeyboardInterrupt  # pytest ends a run of its own accord with subclasses

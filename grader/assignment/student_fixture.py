@@ -1,8 +1,6 @@
-"""The `student` fixture of pytest files: `student.name(...)` calls that function in the confined process."""
+"""The `student` fixture of pytest files: the student's file, whose code runs in the confined process."""
 
 import builtins
-import functools
-from collections.abc import Callable
 from contextlib import suppress
 from typing import Any
 
@@ -13,38 +11,32 @@ from grader.errors import Failure
 _MAX_LISTED = 2_000_000  # entries times axes; the lists of a larger array could take gigabytes
 
 
-class StudentFunctions:
-    def __init__(self, student: Any) -> None:
-        self._student = student
+def student_for_pytest(student: Any) -> Any:
+    """`student.module` of a `Test`, in the ways of pytest: sequences are lists, and exceptions have their own types."""
 
-    def __getattr__(self, name: str) -> Callable[..., Any]:
-        if name.startswith("__"):
-            raise AttributeError(name)
-        return functools.partial(self._call, name)
-
-    def __repr__(self) -> str:
-        return "student"
-
-    def _call(self, name: str, /, *arguments: Any, **keywords: Any) -> Any:
+    def run(*arguments: Any, **keywords: Any) -> Any:
         try:
-            return _as_lists(self._student.call(name, *arguments, **keywords))
+            return student.run(*arguments, **keywords)
         except Failure as failure:
             # Raised again under its built-in type, for pytest.raises.
-            if kind := self._built_in_type(failure.exception_name):
+            if kind := _built_in_type(student, failure.exception_name):
                 raise kind(failure.message) from failure
             raise
 
-    def _built_in_type(self, name: str) -> type[Exception] | None:
-        if not name or name == "Unusable":  # a function that is missing has raised nothing
-            return None
-        with suppress(Failure):
-            for base in self._student.run(_built_in_bases, name, returns=list[str]):
-                kind = getattr(builtins, base, None)
-                # Those left out take more than a message.
-                plain = isinstance(kind, type) and not issubclass(kind, UnicodeError | BaseExceptionGroup)
-                if plain and isinstance(kind, type) and issubclass(kind, Exception):
-                    return kind
+    return type(student.module)(run, _as_lists)
+
+
+def _built_in_type(student: Any, name: str) -> type[Exception] | None:
+    if not name or name == "Unusable":  # a function that is missing has raised nothing
         return None
+    with suppress(Failure):
+        for base in student.run(_built_in_bases, name, returns=list[str]):
+            kind = getattr(builtins, base, None)
+            # Those left out take more than a message.
+            plain = isinstance(kind, type) and not issubclass(kind, UnicodeError | BaseExceptionGroup)
+            if plain and isinstance(kind, type) and issubclass(kind, Exception):
+                return kind
+    return None
 
 
 def _built_in_bases(program: Any, name: str) -> list[str]:

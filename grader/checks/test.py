@@ -2,7 +2,6 @@
 
 import functools
 from collections.abc import Callable
-from typing import Any
 
 import numpy as np
 
@@ -21,7 +20,7 @@ class Test:
 
     def __init__(self, student: Student, assignment: Assignment, limits: Limits, seeds: Seeds) -> None:
         self.student = student
-        self.options: dict[str, Any] = Options(assignment.spec.options)
+        self.options = Options(assignment.spec.options)
         self.limits = limits
         self.course = assignment.spec.course
         self.notes: list[str] = []

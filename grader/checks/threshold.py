@@ -11,6 +11,7 @@ import msgspec
 import numpy as np
 from gymnasium.spaces import Discrete
 
+from grader.assignment.options import Option
 from grader.checks.exhibits import curve
 from grader.checks.hosting import Host
 from grader.checks.test import Test
@@ -21,6 +22,10 @@ from grader.sandbox.wire import BadEvidence
 from reference.arrays import Floats
 
 Env = gymnasium.Env[Any, Any]
+
+THRESHOLD = Option("threshold", float, minimum=-1e12, maximum=1e12)
+EVALUATION_EPISODES = Option("evaluation_episodes", int, default=100, minimum=1)
+PRETRAINED = Option("pretrained", bool, default=True)
 
 _Return = Annotated[float, msgspec.Meta(ge=-1e12, le=1e12)]
 _SMOOTHING = 50  # episodes
@@ -57,8 +62,8 @@ def reach_threshold(test: Test, make_env: Callable[[], Env], reference: Callable
     `make_env` also runs in the student's process, where training is fastest, unless pre-trained agents are barred.
     `reference` gives the training returns of correct learners, (runs, episodes), for the report's page.
     """
-    bar, episodes = float(test.options["threshold"]), int(test.options.get("evaluation_episodes", 100))
-    pretrained, labels = test.options.get("pretrained", True), test.seed(128)
+    bar, episodes = THRESHOLD.of(test), EVALUATION_EPISODES.of(test)
+    pretrained, labels = PRETRAINED.of(test), test.seed(128)
 
     def new_host() -> Host:
         return Host(make_env() if pretrained else Relabelled(make_env(), labels), test.seed(128))

@@ -16,6 +16,7 @@ from grader.assignment.spec import Limits
 from grader.errors import CannotGrade, Failure
 from grader.sandbox import crashes, wire
 from grader.sandbox.launch import Process
+from grader.sandbox.objects import StudentModule
 from grader.sandbox.watchdog import Limit, Watchdog
 from grader.sandbox.worker.program import Program, command_line
 from grader.sandbox.worker.protocol import Usage
@@ -43,6 +44,11 @@ class Student:
         self._started = time.monotonic()
         self._watchdog = Watchdog(process, limits)
         self._watchdog.start()
+
+    @property
+    def module(self) -> StudentModule:
+        """The student's file, for work with their objects: `agent = test.student.module.Agent(3)`, `agent.act(0)`."""
+        return StudentModule(self.run)
 
     def call(self, name: str, /, *arguments: Any, **keywords: Any) -> Any:
         """Calls a function of the student's file on copies of the arguments, and returns its result as plain data."""

@@ -158,13 +158,13 @@ def test_the_options_of_a_threshold_are_checked(make_assignment, options, messag
     [
         ("@check\ndef one(test)\n    pass", "checks.py, line 3: SyntaxError: expected ':'"),
         ("@chekc\ndef one(test): pass", "checks.py, line 2: NameError: .* Did you mean 'check'"),
-        ("@check()\ndef one(test): pass", "checks.py, line 2: TypeError: .* Write a bare @check"),
+        ("@check('one')\ndef one(test): pass", "checks.py, line 2: TypeError: .*Write a bare @check"),
         ("@check(points=2)\ndef one(test): pass", "checks.py, line 2: TypeError: .* Weights go in assignment.toml"),
         ("@check\ndef one(): pass", "checks.py, line 2: TypeError: .* one argument"),
         ("from grader.api import expect_values", "checks.py, line 2: ImportError: .* Did you mean 'expect_value'"),
         ("from rlgrade.api import check", "checks.py, line 2: ModuleNotFoundError: .* Import from grader.api"),
         ("from reference import learner", "Rename your reference.py"),
-        ("@check\ndef one(test): pass\n@check\ndef one(test): pass", "line 5: line 3 already has a test 'one'"),
+        ("@check\ndef one(test): pass\n@check\ndef one(test): pass", "line 4: line 2 already has a test 'one'"),
     ],
 )
 def test_a_mistake_in_checks_py_gets_its_line_and_a_hint(make_assignment, checks, message):

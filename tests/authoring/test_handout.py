@@ -213,7 +213,12 @@ def test_hidden_tests_take_their_data_and_options_along(tmp_path, make_assignmen
     [
         (RETURNS_TRUE, "[tests.works]\nhidden = true", "", "nothing to check"),
         ("import solution\n" + RETURNS_TRUE.replace("True:", "solution.ANSWER:"), "", "", "students must not get"),
-        (RETURNS_TRUE + "@check\ndef unseen(test): pass\nprint(unseen)", "[tests.unseen]\nhidden=true", "", "not load"),
+        (
+            RETURNS_TRUE + "@check\ndef unseen(test): pass\nprint(globals()['unseen'])",
+            "[tests.unseen]\nhidden=true",
+            "",
+            "not load",
+        ),
         (RETURNS_TRUE, "", 'when = {}\nfile = "task.md"\nreplace = [["Gone", ""]]', "text to replace, 'Gone'"),
         (RETURNS_TRUE, "", 'when = {oldgym = true}\nfile = "task.md"\nreplace = []', "Did you mean 'old_gym'"),
         (RETURNS_TRUE, "", 'when = {}\nfile = "tasks.md"\nreplace = []', "has no tasks.md"),

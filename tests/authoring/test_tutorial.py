@@ -9,9 +9,7 @@ from pathlib import Path
 import msgspec
 from support import ROOT, example, write_tree
 
-from grader import api
 from grader.assignment.loading import find_assignment
-from grader.assignment.options import THRESHOLD_OPTIONS
 from grader.assignment.spec import Spec
 from grader.assignment.spec import TestSettings as Settings
 
@@ -59,10 +57,8 @@ def test_the_pytest_file_grades(make_assignment, grade_code):
     assert grade_code(folder, "def discounted_return(rewards, gamma): return 3").points == 2
 
 
-def test_every_key_and_every_name_of_the_api_is_described():
-    keys = [f"tests.NAME.{key}" for key in Settings.__struct_fields__] + [f"options.{key}" for key in THRESHOLD_OPTIONS]
+def test_every_key_is_described():
+    keys = [f"tests.NAME.{key}" for key in Settings.__struct_fields__]
     for field in msgspec.structs.fields(Spec):
         keys += [f"{field.name}.{key}" for key in getattr(field.type, "__struct_fields__", ())] or [field.name]
     assert [key for key in keys if not re.search(rf"^\| `{key}[`.]", PAGE, re.MULTILINE)] == []
-    reference = PAGE.partition("\n## Checks\n")[2]
-    assert [name for name in api.__all__ if not re.search(rf"[`@ ]{name}[`(]", reference)] == []

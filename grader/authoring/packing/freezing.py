@@ -1,8 +1,9 @@
-"""An assignment as one flat folder of all that grading needs. Built by allow-list: no solution and no example."""
+"""An assignment as a few folders of all that grading needs. Built by allow-list: no solution and no example."""
 
 import ast
-import re
-from collections.abc import Mapping
+import functools
+import itertools
+from collections.abc import Callable, Collection, Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -12,12 +13,13 @@ from msgspec.structs import replace
 
 from grader.assignment import calculators
 from grader.assignment.catalogue import SPEC_FILE, files_in
-from grader.assignment.loading import Assignment, TestCase
+from grader.assignment.loading import Assignment, TestCase, pytest_files_in
 from grader.assignment.shared import shared_files_imported, shared_folder_holding
 from grader.assignment.spec import Spec
-from grader.authoring.packing.pruning import names_used, prune
+from grader.authoring.packing.options_read import options_read_by_public_tests
+from grader.authoring.packing.pruning import Wanted, names_used, prune
 from grader.errors import CannotGrade
-from grader.own_code import code_files
+from grader.settings_file import plain_key
 from grader.submission.files import is_litter, is_python, neighbours_used
 
 _NEVER_FOR_STUDENTS = ("solution.py", "accepted", "wrong")
@@ -29,6 +31,7 @@ class Frozen:
     edition: str | None
     spec: Spec
     sources: dict[str, bytes]  # the tests, and the files that they import or name, by their paths in `files`
+    bases: tuple[str, ...] = ()  # the folders that hold the tests which it inherits, the nearest first
 
     @property
     def reference(self) -> str:
@@ -36,13 +39,22 @@ class Frozen:
         return self.name + (f"@{self.edition}" if self.edition else "")
 
     def files(self) -> dict[str, bytes]:
-        table = msgspec.to_builtins(self.spec) | ({"editions": {self.edition: {}}} if self.edition else {})
-        return self.sources | {f"{self.name}/{SPEC_FILE}": msgspec.toml.encode(table)}
+        folders = self.name, *self.bases
+        tables: dict[str, dict[str, Any]] = {folder: {} for folder in folders}
+        tables[self.name] = msgspec.to_builtins(self.spec) | ({"editions": {self.edition: {}}} if self.edition else {})
+        for folder, base in itertools.pairwise(folders):
+            tables[folder]["extends"] = f"../{base}"
+        return self.sources | {f"{folder}/{SPEC_FILE}": msgspec.toml.encode(table) for folder, table in tables.items()}
+
+
+@dataclass(frozen=True)
+class _Source:
+    content: bytes
+    folder: Path  # that of the tests which need it
 
 
 def freeze(assignment: Assignment) -> Frozen:
-    cases = list(assignment.tests.values())
-    return Frozen(assignment.folder.name, assignment.edition, _spec_for(assignment, cases), _sources(assignment, None))
+    return _frozen(assignment, _spec_for(assignment, list(assignment.tests.values())), _all_sources(assignment))
 
 
 def freeze_public(assignment: Assignment) -> Frozen:
@@ -50,9 +62,8 @@ def freeze_public(assignment: Assignment) -> Frozen:
     public = [assignment.tests[name] for name in assignment.public_tests]
     if not public:
         raise CannotGrade(f"All tests of {assignment.name} are hidden, so students would have nothing to check.")
-    sources = _sources(assignment, public)
+    sources = _public_sources(assignment, public)
     spec = _spec_for(assignment, public)
-    used = _names_in(sources) | _options_that_we_read()
     scoring = spec.scoring
     if scoring.expression:
         the_rest = f"avg({', '.join(map(repr, assignment.public_tests))})"
@@ -62,82 +73,123 @@ def freeze_public(assignment: Assignment) -> Frozen:
     spec = replace(
         spec,
         scoring=scoring,
-        options={key: value for key, value in spec.options.items() if key in used},
+        options=_public_options(assignment, sources),
         withheld_tests=len(assignment.tests) - len(public),
     )
-    return Frozen(assignment.folder.name, assignment.edition, spec, sources)
+    return _frozen(assignment, spec, sources)
 
 
-def _options_that_we_read() -> set[str]:
-    """A check may leave its options to one of the grader's own audits."""
-    return set(re.findall(r'\boptions(?:\[|\.get\()"(\w+)"', b"".join(code_files().values()).decode()))
+def _frozen(assignment: Assignment, spec: Spec, sources: dict[Path, _Source]) -> Frozen:
+    name = assignment.folder.name
+    bases = [folder for folder in assignment.folders[1:] if any(each.folder == folder for each in sources.values())]
+    base_names = {folder: f"{name}-base{number}" for number, folder in enumerate(bases, start=1)}
+    files: dict[str, bytes] = {}
+    for path, source in sources.items():
+        if path.is_relative_to(source.folder):
+            place = Path(base_names.get(source.folder, name), path.relative_to(source.folder))
+        else:
+            shared = shared_folder_holding(path, [source.folder])
+            assert shared
+            place = path.relative_to(shared.parent)
+        if files.setdefault(place.as_posix(), source.content) != source.content:
+            raise CannotGrade(f"{path} has a namesake in another shared folder that the tests import. Rename one.")
+    return Frozen(name, assignment.edition, spec, files, tuple(base_names.values()))
 
 
 def _spec_for(assignment: Assignment, cases: list[TestCase]) -> Spec:
     names = {case.name for case in cases}
-    tests = {
+    tests = {}
+    for case in cases:
         # A prerequisite that is left out may yet pass, so the condition goes with it.
-        case.family: case.settings
-        if names >= set(case.settings.requires_any)
-        else replace(case.settings, requires_any=())
-        for case in cases
-    }
+        has_prerequisites = names >= set(case.settings.requires_any)
+        tests[case.family] = case.settings if has_prerequisites else replace(case.settings, requires_any=())
     return replace(assignment.spec, tests=tests)
 
 
-def _sources(assignment: Assignment, public: list[TestCase] | None) -> dict[str, bytes]:
-    """With `public`, each Python file is cut down to what those tests reach."""
-    cases = assignment.tests.values() if public is None else public
-    test_files = list(dict.fromkeys(case.check.source for case in cases))
-    paths = test_files + [
-        path for folder in {each.parent for each in test_files} for path in files_in(folder, "conftest.py")
-    ]
-    users = {path: path.parent for path in paths}  # each file, with the assignment's folder whose tests need it
-    contents: dict[Path, bytes] = {}
-    # Each file that is kept may need more files, or more of them. Go round until nothing changes.
-    while contents != (contents := {path: _content(assignment, path, public, contents) for path in users}):
-        for user in filter(lambda path: is_python(path.name), contents):
-            shared = shared_files_imported(user, contents[user], users[user])
-            for used in [*neighbours_used(user, contents[user]), *shared]:
-                if public is not None and used.name.lower() in _NEVER_FOR_STUDENTS:
-                    raise CannotGrade(f"{user}: a public test uses {used.name}, which students must not get.")
-                inside = [used] if used.is_file() else sorted(used.rglob("*"))
-                for path in inside:
-                    if path.is_file() and _is_needed(path):
-                        users.setdefault(path, users[user])
+def _public_options(assignment: Assignment, sources: dict[Path, _Source]) -> dict[str, Any]:
+    options = assignment.spec.options
+    named = _names_in(sources) | {option.name for option in assignment.declarations.imported}
+    used = set(map(plain_key, named))
+    if not used >= set(map(plain_key, options)):
+        used.update(map(plain_key, options_read_by_public_tests(assignment)))
+    return {key: value for key, value in options.items() if plain_key(key) in used}
 
-    sources: dict[str, bytes] = {}
-    for path, content in contents.items():
-        if path.is_relative_to(users[path]):
-            depth, name = assignment.folders.index(users[path]), path.relative_to(users[path]).as_posix()
-            if depth and path in test_files and name.lower().startswith("checks"):
-                name = f"checks-{len(assignment.folders) - depth}{name[6:]}"  # sorts before the extending one's
-            name = f"{assignment.folder.name}/{name}"
-        else:
-            folder = shared_folder_holding(path, [users[path]])
-            assert folder
-            name = path.relative_to(folder.parent).as_posix()
-        if sources.setdefault(name, content) != content:
-            raise CannotGrade(f"{path} has a namesake in an assignment that extends it. Rename one.")
-    return sources
+
+def _all_sources(assignment: Assignment) -> dict[Path, _Source]:
+    return _gather(list(assignment.tests.values()), lambda path, others: path.read_bytes())
+
+
+def _public_sources(assignment: Assignment, public: list[TestCase]) -> dict[Path, _Source]:
+    """Each Python file is cut down to what the public tests reach."""
+    everything = _all_sources(assignment)
+    hidden = [case for case in assignment.tests.values() if case.settings.hidden]
+
+    def pruned(path: Path, others: Mapping[Path, _Source]) -> bytes:
+        if not is_python(path.name):
+            return path.read_bytes()
+        for_public, for_hidden = _wanted_by(public, path), _wanted_by(hidden, path)
+        _refuse_mixed(path, for_public, for_hidden)
+        for_pytest = path.name == "conftest.py" or path in pytest_files_in(path.parent)
+        if not any(case.check.source == path for case in assignment.tests.values()):
+            for_public = Wanted(_names_in(others) | {case.check.defined_as for case in public})
+            for_hidden = Wanted(_names_in({other: each for other, each in everything.items() if other != path}))
+        return prune(path.read_bytes(), for_public, for_hidden, for_pytest)
+
+    return _gather(public, pruned, forbidden=_NEVER_FOR_STUDENTS)
+
+
+def _wanted_by(cases: list[TestCase], path: Path) -> Wanted:
+    checks = [case.check for case in cases if case.check.source == path]
+    names = {check.defined_as for check in checks if check.defined_as}
+    return Wanted(names, {check.line for check in checks if check.line})
+
+
+def _refuse_mixed(path: Path, public: Wanted, hidden: Wanted) -> None:
+    """Otherwise the hidden cases would go out with the public ones."""
+    for name in set(public.names) & set(hidden.names):
+        raise CannotGrade(f"{path}: {name} has both public and hidden cases. Give the hidden ones a function.")
+    for line in set(public.lines) & set(hidden.lines):
+        raise CannotGrade(f"{path}, line {line} makes both public and hidden tests. Make the hidden ones apart.")
+
+
+def _gather(
+    cases: list[TestCase], read: Callable[[Path, Mapping[Path, _Source]], bytes], forbidden: Collection[str] = ()
+) -> dict[Path, _Source]:
+    """The files of these tests, and all that they use. `read` gives a file's content, knowing the other files."""
+    folder_of = {case.check.source: case.check.source.parent for case in cases}
+    for folder in list(folder_of.values()):
+        folder_of |= dict.fromkeys(files_in(folder, "conftest.py"), folder)
+    sources: dict[Path, _Source] = {}
+    # Each file that is kept may need more files, or more of them. Go round until nothing changes.
+    while True:
+        before = dict(sources)
+        for path, folder in list(folder_of.items()):
+            others = {other: each for other, each in sources.items() if other != path}
+            sources[path] = _Source(read(path, others), folder)
+            for used in _files_used(path, sources[path], forbidden):
+                folder_of.setdefault(used, folder)
+        if sources == before:
+            return sources
+
+
+def _files_used(path: Path, source: _Source, forbidden: Collection[str]) -> Iterator[Path]:
+    if not is_python(path.name):
+        return
+    for used in [*neighbours_used(path, source.content), *shared_files_imported(path, source.content, source.folder)]:
+        if used.name.lower() in forbidden:
+            raise CannotGrade(f"{path}: a public test uses {used.name}, which students must not get.")
+        inside = [used] if used.is_file() else sorted(used.rglob("*"))
+        yield from (file for file in inside if file.is_file() and _is_needed(file))
 
 
 def _is_needed(path: Path) -> bool:
     return path.name != SPEC_FILE and not is_litter(path.name) and not is_litter(path.parent.name)
 
 
-def _content(assignment: Assignment, path: Path, public: list[TestCase] | None, kept: dict[Path, bytes]) -> bytes:
-    if public is None or not is_python(path.name):
-        return path.read_bytes()
-    here = [case for case in assignment.tests.values() if case.check.source == path]
-    needed = {case.check.defined_as for case in here if case in public}
-    hidden = {case.check.defined_as for case in here if case not in public}
-    if both := needed & hidden:
-        raise CannotGrade(f"{path}: {both.pop()} has both public and hidden cases. Give the hidden ones a function.")
-    if not here:
-        needed = _names_in({other: text for other, text in kept.items() if other != path})
-    return prune(path.read_bytes(), needed, hidden)
+def _names_in(sources: Mapping[Path, _Source]) -> set[str]:
+    return set().union(*(_names_of(source.content) for path, source in sources.items() if is_python(path.name)))
 
 
-def _names_in(sources: Mapping[Any, bytes]) -> set[str]:
-    return {name for path, text in sources.items() if is_python(str(path)) for name in names_used(ast.parse(text))}
+@functools.lru_cache(maxsize=256)
+def _names_of(content: bytes) -> set[str]:
+    return names_used(ast.parse(content))

@@ -1,13 +1,26 @@
 """Takes hidden tests out of a source file, with everything that only they use."""
 
 import ast
-from collections.abc import Collection
+import copy
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass
+from typing import Any
 
-_FUNCTIONS = ast.FunctionDef, ast.AsyncFunctionDef
+from grader.slicing.outline import Block
+from grader.slicing.slicer import needed_statements
+from grader.slicing.usage import Definition, Function, usage_of
+
+
+@dataclass(frozen=True)
+class Wanted:
+    """What some tests need of one file."""
+
+    names: Collection[str] = ()
+    lines: Collection[int] = ()  # of the statements that make checks, which may bind no name
 
 
 def names_used(node: ast.AST) -> set[str]:
-    """Arguments and texts count too, since that is how pytest asks for fixtures."""
+    """All that may be a name in another file. Arguments and texts count, since that is how pytest asks for fixtures."""
     used = set()
     for each in ast.walk(node):
         match each:
@@ -16,60 +29,73 @@ def names_used(node: ast.AST) -> set[str]:
     return used
 
 
-def prune(source: bytes, needed: Collection[str], hidden: Collection[str]) -> bytes:
-    """Keeps the definitions that `needed` names reach. Comments go too, since they may speak of what is hidden."""
+def prune(source: bytes, public: Wanted, hidden: Wanted, for_pytest: bool = False) -> bytes:
+    """Keeps what the public tests need. Comments go too, since they may speak of what is hidden."""
     tree = ast.parse(source)
-    scopes: list[ast.Module | ast.ClassDef] = [tree, *(node for node in tree.body if isinstance(node, ast.ClassDef))]
-    for scope in scopes:
-        scope.body = [node for node in scope.body if not (isinstance(node, _FUNCTIONS) and node.name in hidden)]
-        scope.body = scope.body or [ast.Pass()]
-    body = tree.body[1:] if ast.get_docstring(tree) else tree.body
-    statements = [part for node in body for part in _one_name_each(node)]
-    wanted = set(needed)
-    kept: list[ast.stmt] = []
-    while more := [node for node in statements if node not in kept and _is_wanted(node, wanted)]:
-        kept += more
-        wanted.update(*map(names_used, more))
-    tree.body = [node for node in statements if node in kept]
-    return ast.unparse(tree).encode() + b"\n"
+    for_public = _names_bound(_slice(tree.body, public, for_pytest))
+    only_hidden = _names_bound(_slice(tree.body, hidden, for_pytest)) - for_public
+    tree = _WithoutTests(Wanted(set(hidden.names) - set(public.names), hidden.lines), for_pytest).visit(tree)
+    setup = [line for statement in tree.body for line in _setup_lines(statement, only_hidden)]
+    tree.body = _slice(tree.body, Wanted(public.names, [*public.lines, *setup]), for_pytest)
+    return ast.unparse(ast.fix_missing_locations(tree)).encode() + b"\n"
 
 
-def _one_name_each(node: ast.stmt) -> list[ast.stmt]:
-    """Otherwise a public name would bring along the hidden ones that are imported with it."""
-    if isinstance(node, ast.ImportFrom):
-        return [ast.ImportFrom(node.module, [alias], node.level) for alias in node.names]
-    if isinstance(node, ast.Import):
-        return [ast.Import([alias]) for alias in node.names]
-    return [node]
+def _slice(statements: list[ast.stmt], wanted: Wanted, for_pytest: bool) -> list[ast.stmt]:
+    def always(statement: ast.stmt) -> bool:
+        return _holds_line(statement, wanted.lines) or (for_pytest and _is_found_by_pytest(statement, wanted.names))
+
+    def fixtures(statement: ast.stmt) -> Iterable[str]:
+        return _arguments_and_texts(statement) if for_pytest else ()
+
+    return needed_statements(copy.deepcopy(statements), wanted.names, always=always, also_reads=fixtures)
 
 
-def _is_wanted(node: ast.stmt, wanted: set[str]) -> bool:
-    defined = _names_defined(node)
-    runs_unasked = any(name.startswith(("pytest", "setup_", "teardown_")) for name in defined)
-    autouse = isinstance(node, _FUNCTIONS) and any("autouse" in ast.unparse(each) for each in node.decorator_list)
-    return not defined or runs_unasked or autouse or bool(defined & wanted)
+def _names_bound(statements: list[ast.stmt]) -> set[str]:
+    return usage_of(*statements).binds
 
 
-def _names_defined(node: ast.stmt) -> set[str]:
-    """Empty for a statement that is there for its effect."""
-    match node:
-        case ast.ClassDef(name):
-            return {name, *(member.name for member in node.body if isinstance(member, _FUNCTIONS))}
-        case ast.FunctionDef(name) | ast.AsyncFunctionDef(name):
-            return {name}
-        case ast.ImportFrom("__future__") | ast.ImportFrom(_, [ast.alias("*")]):
-            return set()
-        case ast.Import(aliases) | ast.ImportFrom(_, aliases):
-            return {alias.asname or alias.name.partition(".")[0] for alias in aliases}
-        case ast.Assign(targets):
-            return {_root(each) for target in targets for each in getattr(target, "elts", [target])}
-        case ast.AnnAssign(target) | ast.AugAssign(target):
-            return {_root(target)}
-    return set()
+def _setup_lines(statement: ast.stmt, only_hidden: set[str]) -> list[int]:
+    """The lines of calls such as `gymnasium.register(...)`, which any test may rely on without naming anything."""
+    if isinstance(statement, Definition) or usage_of(statement).reads & {"__name__", *only_hidden}:
+        return []
+    return [
+        node.lineno for node in ast.walk(statement) if isinstance(node, ast.Expr) and isinstance(node.value, ast.Call)
+    ]
 
 
-def _root(target: ast.expr) -> str:
-    """`CASES` of `CASES["a"].b`."""
-    while isinstance(target, ast.Attribute | ast.Subscript | ast.Starred):
-        target = target.value
-    return getattr(target, "id", "")
+def _holds_line(statement: ast.stmt, lines: Collection[int]) -> bool:
+    first = min(node.lineno for node in [statement, *getattr(statement, "decorator_list", [])])
+    return any(first <= line <= (statement.end_lineno or first) for line in lines)
+
+
+def _is_found_by_pytest(statement: ast.stmt, tests: Collection[str]) -> bool:
+    """A class that holds one of the tests, or what pytest runs or reads unasked."""
+    if any(name.startswith(("pytest_", "pytestmark", "setup_", "teardown_")) for name in usage_of(statement).binds):
+        return True
+    if isinstance(statement, ast.ClassDef):
+        return any(isinstance(member, Function) and member.name in tests for member in statement.body)
+    decorators = [each for each in getattr(statement, "decorator_list", []) if isinstance(each, ast.Call)]
+    return any(keyword.arg == "autouse" for decorator in decorators for keyword in decorator.keywords)
+
+
+def _arguments_and_texts(statement: ast.stmt) -> Iterable[str]:
+    for node in ast.walk(statement):
+        match node:
+            case ast.arg(name) | ast.Constant(str(name)):
+                yield name
+
+
+class _WithoutTests(ast.NodeTransformer):
+    """Removes the hidden tests themselves, so that no chance likeness of names can bring one along."""
+
+    def __init__(self, hidden: Wanted, for_pytest: bool) -> None:
+        self._hidden = hidden
+        self._for_pytest = for_pytest
+
+    def visit(self, node: ast.AST) -> Any:
+        if isinstance(node, ast.Module | Block) or (self._for_pytest and isinstance(node, ast.ClassDef)):
+            return self.generic_visit(node)
+        is_pytest_test = self._for_pytest and isinstance(node, Function) and node.name in self._hidden.names
+        if is_pytest_test or (isinstance(node, ast.stmt) and _holds_line(node, self._hidden.lines)):
+            return ast.copy_location(ast.Pass(), node)
+        return node
