@@ -5,9 +5,15 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
-from grader.slicing.usage import Definition, Function, Usage, parameters, root, usage_of
+from grader.slicing.usage import Definition, Function, Usage, imported_name, parameters, root, usage_of
 
 Block = ast.If | ast.For | ast.With
+
+_MAX_WORK = 2_000_000  # parts visited in all searches. A long notebook takes some thousands
+
+
+class TooTangled(Exception):
+    """So many statements depend on so many others that following them would take long."""
 
 
 @dataclass(eq=False)
@@ -39,11 +45,18 @@ class Outline:
         self._add(statements, None)
         self.definitions: dict[str, list[Part]] = defaultdict(list)
         self.writers: dict[str, list[Part]] = defaultdict(list)  # the parts that bind or change each name, in order
-        self._modules: set[str] = set()
+        self._work = 0
+        self._imported: set[str] = set()
+        self._modules: set[str] = set()  # those of them that are certainly modules
         self._shares_with: dict[str, set[str]] = {}  # after `row = table[0]`, to change `row` is to change `table`
         for part in self.parts:
             self._note_indirect_changes(part)
             self._note_bindings(part)
+
+    def count_work(self, amount: int) -> None:
+        self._work += amount
+        if self._work > _MAX_WORK:
+            raise TooTangled
 
     def reach(self, names: Iterable[str]) -> list[Part]:
         """The parts that bind or change `names`, those that do so for the names which they use, and so on."""
@@ -57,6 +70,7 @@ class Outline:
                     new = (part.usage.reads | part.usage.later_reads) - seen
                     seen |= new
                     waiting += new
+        self.count_work(len(reached) + len(seen))
         return list(reached)
 
     def called_definitions(self, names: Iterable[str]) -> list[Part]:
@@ -70,6 +84,7 @@ class Outline:
                 new = ((part.usage.reads | part.usage.later_reads) & self.definitions.keys()) - seen
                 seen |= new
                 waiting += new
+        self.count_work(len(reached))
         return reached
 
     def _add(self, statements: Sequence[ast.stmt], parent: Part | None) -> None:
@@ -90,10 +105,13 @@ class Outline:
             self.writers[name].append(part)
         if isinstance(part.node, Definition):
             self.definitions[part.node.name].append(part)
-        if isinstance(part.node, ast.Import):
-            self._modules |= usage.binds
-        elif not isinstance(part.node, ast.Try):
-            self._modules -= usage.binds
+        self._imported -= usage.binds
+        self._modules -= usage.binds
+        for node in ast.walk(part.node) if isinstance(part.node, ast.Try) else [part.node]:
+            if isinstance(node, ast.Import | ast.ImportFrom):
+                self._imported.update(map(imported_name, node.names))
+            if isinstance(node, ast.Import):
+                self._modules.update(map(imported_name, node.names))
         shared = set()
         match part.node:
             case ast.Assign(value=source) | ast.For(iter=source):
@@ -102,21 +120,20 @@ class Outline:
 
     def _note_indirect_changes(self, part: Part) -> None:
         usage = part.usage
-        if isinstance(part.node, ast.Try):
-            imports = (node for node in ast.walk(part.node) if isinstance(node, ast.Import))
-            self._modules |= usage_of(*imports).binds
         for definition in self.called_definitions(_callees(usage.calls)):
             usage.changes |= definition.usage.later_changes
         for call in _calls_for_effect(part):
             usage.changes.update(self._changed_arguments(call))
             receiver = root(call.func) if isinstance(call.func, ast.Attribute) else ""
             # A loop that calls any other method, such as `env.step`, uses the object and does not prepare it.
-            if receiver not in self._modules and (not part.outermost_loop or self._is_own_method(call.func)):
+            if receiver not in self._imported and (not part.outermost_loop or self._is_own_method(call.func)):
                 usage.changes.add(receiver)
         if isinstance(part.node, Definition):
             for decorator in part.node.decorator_list:
                 usage.changes.update(self._changed_by_decorator(decorator))
         usage.changes = self._with_shared(usage.changes - {""})
+        if modules := usage.changes & self._modules:  # `np.append(a, b)` leaves `np` as it is
+            usage.changes -= modules - _patched(part)
 
     def _changed_arguments(self, call: ast.Call) -> Iterator[str]:
         for definition in self.definitions.get(root(call.func), []):
@@ -133,7 +150,7 @@ class Outline:
         if isinstance(decorator, ast.Call):
             classes = (name for name in map(root, decorator.args) if name in self.definitions)
             changed |= {name for name in classes if isinstance(self.definitions[name][-1].node, ast.ClassDef)}
-        return (changed - self._modules) & (self.definitions.keys() | self._shares_with.keys())
+        return (changed - self._imported) & (self.definitions.keys() | self._shares_with.keys())
 
     def _is_own_method(self, method: ast.expr) -> bool:
         if not isinstance(method, ast.Attribute) or method.attr in ("reset", "step", "render"):
@@ -142,7 +159,9 @@ class Outline:
         return any(getattr(member, "name", "") == method.attr for each in classes for member in each.body)
 
     def _with_shared(self, names: set[str]) -> set[str]:
-        return names.union(*(self._shares_with.get(name, ()) for name in names))
+        shared = names.union(*(self._shares_with.get(name, ()) for name in names))
+        self.count_work(len(shared))
+        return shared
 
 
 def _header(statement: ast.stmt) -> list[ast.AST]:
@@ -185,6 +204,18 @@ def _calls_for_effect(part: Part) -> list[ast.Call]:
         return []
     nodes = ast.walk(part.node) if hasattr(part.node, "body") else [part.node]
     return [node.value for node in nodes if isinstance(node, ast.Expr) and isinstance(node.value, ast.Call)]
+
+
+def _patched(part: Part) -> set[str]:
+    """The names whose attributes are set, as in `np.int = int`, or changed, as in `sys.path.append(folder)`."""
+    patched = set()
+    for node in [] if part.is_header or isinstance(part.node, Definition) else ast.walk(part.node):
+        match node:
+            case ast.Attribute(ctx=ast.Store()) | ast.Subscript(ctx=ast.Store()):
+                patched.add(root(node))
+            case ast.Expr(ast.Call(ast.Attribute(ast.Attribute() as owner)) | ast.Call(ast.Name(), [owner, *_])):
+                patched.add(root(owner))
+    return patched
 
 
 def _objects_in(expression: ast.expr) -> set[str]:

@@ -94,6 +94,14 @@ SOURCES = {
             if wanted > 3:
                 break
     """,
+    "to use a module is not to change it": """
+        import numpy as np
+        from matplotlib import pyplot as plt
+        np.int = int
+        totals = np.append([], 1) #-
+        plt.plot(totals) #-
+        wanted = np, plt
+    """,
     "imports": """
         from __future__ import annotations
         from math import *
