@@ -13,11 +13,14 @@ from unittest import mock
 import numpy as np
 
 from grader.assignment.catalogue import BUNDLED
+from grader.assignment.checks import importing_from
 from grader.checks.threshold import RECORDED_BLOCK
-from grader.course.evaluation import Env, EvaluationEnv
-from grader.environments.cartpole import DiscreteCartPole
-from grader.environments.mountain_car import DiscreteMountainCar
+from grader.sandbox.worker.evaluation import Env, EvaluationEnv
 from reference.arrays import Floats
+
+with importing_from(BUNDLED / "q_learning"):
+    from _npfl.cartpole import DiscreteCartPole
+    from _npfl.mountain_car import DiscreteMountainCar
 
 RUNS, EPISODES = 20, 3000
 RECORDINGS: dict[str, Callable[[], Env]] = {

@@ -28,6 +28,7 @@ if TYPE_CHECKING:
     from grader.checks.property import for_all as for_all
     from grader.checks.test import Test as Test
     from grader.checks.threshold import reach_threshold as reach_threshold
+    from grader.checks.threshold import recorded_training as recorded_training
     from grader.checks.values import close as close
     from grader.checks.values import numbers as numbers
     from grader.checks.values import show as show
@@ -36,6 +37,8 @@ if TYPE_CHECKING:
     from grader.errors import Wrong as Wrong
     from grader.sandbox.objects import StudentObject as StudentObject
     from grader.sandbox.student import called_with as called_with
+    from grader.sandbox.worker.actions import checked_action as checked_action
+    from grader.sandbox.worker.evaluation import EvaluationEnv as EvaluationEnv
     from grader.sandbox.worker.program import Program as Program
     from reference.policies import Policy as Policy
     from reference.policies import epsilon_greedy as epsilon_greedy

@@ -1,14 +1,13 @@
 from functools import partial
 from pathlib import Path
 
-from grader.api import Test, check
-from grader.checks.threshold import reach_threshold, recorded
-from grader.environments.cartpole import DiscreteCartPole
+from _npfl.cartpole import DiscreteCartPole
+from grader.api import Test, check, reach_threshold, recorded_training
 
 # How the solution trains, for each range of the pole's angle.
 REFERENCES = {
-    0.2: recorded(Path(__file__).with_name("training_0.2.csv")),
-    0.5: recorded(Path(__file__).with_name("training_0.5.csv")),
+    0.2: recorded_training(Path(__file__).with_name("training_0.2.csv")),
+    0.5: recorded_training(Path(__file__).with_name("training_0.5.csv")),
 }
 
 

@@ -1,11 +1,10 @@
 from pathlib import Path
 
-from grader.api import Test, check
-from grader.checks.threshold import reach_threshold, recorded
-from grader.environments.mountain_car import DiscreteMountainCar
+from _npfl.mountain_car import DiscreteMountainCar
+from grader.api import Test, check, reach_threshold, recorded_training
 
 
 @check
 def seed(test: Test) -> None:
     """Drives up the hill quickly after training."""
-    reach_threshold(test, DiscreteMountainCar, recorded(Path(__file__).with_name("training.csv")))
+    reach_threshold(test, DiscreteMountainCar, recorded_training(Path(__file__).with_name("training.csv")))

@@ -13,6 +13,7 @@ from grader.assignment.catalogue import BUNDLED, SPEC_FILE, file_in, files_in
 from grader.assignment.check_decorator import Check
 from grader.assignment.checks import TestFile, load_checks
 from grader.assignment.layers import Layers, locate, read_layers
+from grader.assignment.offered import Offered, read_offered
 from grader.assignment.options import Declarations, spelt_as_declared
 from grader.assignment.shared import shared_folders_around, shared_folders_used
 from grader.assignment.spec import Limits, Spec, TestSettings
@@ -45,6 +46,7 @@ class Assignment:
     spec: Spec
     tests: dict[str, TestCase]
     declarations: Declarations
+    offered: Offered
 
     @property
     def folder(self) -> Path:
@@ -110,17 +112,17 @@ def find_assignment(reference: str) -> Assignment:
 def load_assignment(folder: Path, edition: str | None) -> Assignment:
     layers = read_layers(folder, edition)
     spec, path = layers.spec(), folder / SPEC_FILE
-    offered = {each: _tests_in(each) for each in reversed(layers.folders)}
+    found = {each: _tests_in(each) for each in reversed(layers.folders)}
     checks: dict[str, Check] = {}
-    for each in offered.values():
+    for each in found.values():
         checks |= each.checks
     if not checks:
         raise CannotGrade(f"{folder} has no tests. Mark a function in checks.py with @check, or add a test_*.py.")
-    declarations = sum((each.declarations for each in offered.values()), Declarations())
-    _check_options(layers, offered, declarations, is_handout=spec.withheld_tests > 0)
+    declarations = sum((each.declarations for each in found.values()), Declarations())
+    _check_options(layers, found, declarations, is_handout=spec.withheld_tests > 0)
     spec = replace(spec, options=spelt_as_declared(spec.options, declarations.by_name()))
     tests = {case.name: case for case in _cases(spec, layers, checks)}
-    assignment = Assignment(layers.folders, edition, spec, tests, declarations)
+    assignment = Assignment(layers.folders, edition, spec, tests, declarations, read_offered(spec, layers.folders))
     if bool(spec.scoring.expression) != (spec.scoring.calculator == "expression"):
         raise CannotGrade(f"{path}: 'scoring.expression' and calculator = \"expression\" go together.")
     if spec.scoring.calculator == "weighted" and not any(case.settings.weight for case in assignment.tests.values()):

@@ -5,7 +5,6 @@ from typing import Annotated, Any, Literal
 from msgspec import Meta, Struct
 
 from grader.assignment.packages import DEFAULT_PACKAGES
-from grader.course.settings import CourseSettings
 
 Positive = Annotated[float, Meta(gt=0, le=1e6)]
 Name = Annotated[str, Meta(pattern=r"^[^\W\d]\w*$")]
@@ -47,7 +46,9 @@ class Spec(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
     other_files: tuple[str, ...] | None = None  # what students call their solutions of other assignments
     packages: tuple[Package, ...] = DEFAULT_PACKAGES  # what students may import, besides the standard library
     false_fail_rate: Annotated[float, Meta(gt=0, lt=1)] = 1e-9
-    course: CourseSettings = CourseSettings()
+    modules: tuple[str, ...] = ()  # files and folders that students may import from
+    stand_ins: tuple[str, ...] | None = None  # shared folders that stand in for packages; by default, the bundled ones
+    course: dict[str, Any] = {}  # the stand-ins' settings
     limits: Limits = Limits()
     scoring: Scoring = Scoring()
     tests: dict[str, TestSettings] = {}

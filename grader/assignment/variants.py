@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from msgspec import Struct, structs
+from msgspec import Struct
 
 from grader.assignment.catalogue import file_in
 from grader.assignment.loading import Assignment
@@ -29,7 +29,7 @@ def variant_of(assignment: Assignment, name: str) -> bytes:
     content = path.read_bytes()
     if not (listing := file_in(path.parent, VARIANTS_FILE)):
         return content
-    settings = structs.asdict(assignment.spec.course) | assignment.spec.options
+    settings = assignment.offered.settings | assignment.spec.options
     for variant in converted(read_toml(listing), _Variants, listing).variant:
         assignment.file(variant.file.lower())  # refuses a misspelt name
         for key in variant.when.keys() - settings.keys():

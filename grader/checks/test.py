@@ -2,6 +2,7 @@
 
 import functools
 from collections.abc import Callable
+from types import SimpleNamespace
 
 import numpy as np
 
@@ -22,7 +23,8 @@ class Test:
         self.student = student
         self.options = Options(assignment.spec.options)
         self.limits = limits
-        self.course = assignment.spec.course
+        self.offered = assignment.offered
+        self.course = SimpleNamespace(**assignment.offered.settings)
         self.notes: list[str] = []
         # For the report's page. The curve is a function, since it is drawn only when a page is wanted.
         self.steps: StepTable | None = None

@@ -15,10 +15,10 @@ from grader.assignment.options import Option
 from grader.checks.exhibits import curve
 from grader.checks.hosting import Host
 from grader.checks.test import Test
-from grader.course.evaluation import train_and_evaluate
 from grader.errors import Wrong
 from grader.report import Measurement
 from grader.sandbox.wire import BadEvidence
+from grader.sandbox.worker.evaluation import train_and_evaluate
 from reference.arrays import Floats
 
 Env = gymnasium.Env[Any, Any]
@@ -97,7 +97,7 @@ def reach_threshold(test: Test, make_env: Callable[[], Env], reference: Callable
         with ExitStack() as pinning:
             if training:
                 pinning.enter_context(test.student.on_one_core())
-            arguments = flags, make_env if pretrained else spaces, test.seed(), episodes, test.course.old_gym
+            arguments = flags, make_env if pretrained else spaces, test.seed(), episodes, _env_module(test)
             test.student.run(train_and_evaluate, *arguments, answer=answer)
     except _Evaluated:
         test.measurement = Measurement(statistics.fmean(sum(each.rewards) for each in evaluation.episodes), bar)
@@ -116,9 +116,15 @@ def reach_threshold(test: Test, make_env: Callable[[], Env], reference: Callable
     test.note(summary)
 
 
-def recorded(path: Path) -> Callable[[], Floats]:
+def recorded_training(path: Path) -> Callable[[], Floats]:
     """A `reference` from a CSV file with a row for each run, and the mean return of each `RECORDED_BLOCK` episodes."""
     return lambda: np.loadtxt(path, delimiter=",", ndmin=2).repeat(RECORDED_BLOCK, axis=1)
+
+
+def _env_module(test: Test) -> str:
+    """A folder of stand-ins may have an evaluation.py, whose `EvaluationEnv` then replaces ours."""
+    own = [folder for folder in test.offered.folders if f"{folder}/evaluation.py" in test.offered.support]
+    return f"{own[-1]}.evaluation" if own else train_and_evaluate.__module__
 
 
 def _evaluate(host: Host, question: Any, episodes: int) -> Any:

@@ -16,6 +16,7 @@ from grader.errors import CannotGrade, Failure, Verdict
 from grader.report import TestResult
 from grader.sandbox import crashes
 from grader.sandbox.launch import Starter
+from grader.sandbox.launcher import with_offered_imports
 from grader.sandbox.student import Student
 from grader.sandbox.worker.program import Program
 from grader.sandbox.worker.protocol import SCRATCH_MEGABYTES
@@ -102,12 +103,12 @@ def _run_test(job: Job, solution: Solution, case: TestCase, starter: Starter) ->
     assignment, spec, limits = job.assignment, job.assignment.spec, case.limits
     files, entry = solution.files, solution.source.file
     labels = job.secret, assignment.folder.name, case.name
-    process = starter.start(limits, files)
+    process = starter.start(limits, with_offered_imports(files, assignment.offered))
     student = Student(process, files, limits, Seeds(*labels, "student"))
     test = Test(student, assignment, limits, Seeds(*labels, "judge"))
     lines, score, failure = [f"{entry} could not be loaded."], 0.0, None
     try:
-        student.run(Program.load, files, entry, spec.entries, spec.course, limits.output_mb)
+        student.run(Program.load, files, entry, spec.entries, assignment.offered, limits.output_mb)
         lines.clear()
         score = _valid_score(case.check.function(test))
     except Failure as raised:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 
 from grader.assignment.catalogue import BUNDLED
+from grader.assignment.offered import Offered, module_name
 from grader.assignment.spec import Limits
 from grader.sandbox.forked import ForkServer, NoConfinement
 from grader.sandbox.launch import Process, can_fork
@@ -14,12 +15,13 @@ from grader.submission.files import imported_names, is_python
 _MAX_SERVERS = 6
 # Imports that cost more than a test does. A server loads them once for all the submissions that use the same ones.
 _SLOW_IMPORTS = {
-    "grader.course.library": {"gym", "gymnasium", "wrappers", "npfl139"},
+    "grader.sandbox.worker.evaluation": {"gymnasium"},
     "matplotlib.pyplot": {"matplotlib", "matplotlib.pyplot", "pylab"},
     "scipy.stats": {"scipy.stats", "stats"},
     "scipy.special": {"scipy.special", "special"},
     "scipy.signal": {"scipy.signal"},
     "pandas": {"pandas"},
+    "torch": {"torch"},
     "tqdm": {"tqdm", "tqdm.auto"},
 }
 
@@ -76,8 +78,27 @@ class Launcher:
         return server
 
 
+def with_offered_imports(files: Mapping[str, bytes], offered: Offered) -> dict[str, bytes]:
+    """`files`, and the offered ones that they import, whose own imports may be worth preloading."""
+    reached: dict[str, bytes] = {}
+    latest = files
+    while latest:
+        modules = {name.partition(".")[0] for name in _names_imported(latest)}
+        latest = {
+            path: content
+            for path, content in offered.files.items()
+            if module_name(path) in modules and path not in reached
+        }
+        reached |= latest
+    return reached | dict(files)
+
+
+def _names_imported(files: Mapping[str, bytes]) -> set[str]:
+    return {name for file, source in files.items() if is_python(file) for name in imported_names(source)}
+
+
 def _slow_imports(files: Mapping[str, bytes]) -> tuple[str, ...]:
-    imported = {name for file, source in files.items() if is_python(file) for name in imported_names(source)}
+    imported = _names_imported(files)
     own = {part.removesuffix(".py") for file in files for part in PurePosixPath(file).parts}
     return tuple(
         module

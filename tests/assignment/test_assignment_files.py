@@ -77,7 +77,7 @@ def test_an_extension_moves_the_bar(extend):
 )
 def test_an_extension_has_its_own_editions_and_those_of_its_base(extend, toml, edition, points, old_gym):
     spec = extend("monte_carlo", toml, edition).spec
-    assert (spec.points, spec.course.old_gym) == (points, old_gym)
+    assert (spec.points, spec.course.get("old_gym", False)) == (points, old_gym)
 
 
 def test_a_folder_can_be_extended(extend, tmp_path):

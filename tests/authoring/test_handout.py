@@ -146,7 +146,7 @@ def test_the_template_runs_alone_and_earns_nothing(tmp_path, grade_code, name):
     assignment, folder = find_assignment(name), handed_out(tmp_path, name)
     template = (folder / assignment.spec.file).read_bytes()
     if assignment.edition and template == assignment.file("template.py").read_bytes():
-        assert not assignment.spec.course.old_gym  # the same file is run under the plain name
+        assert not assignment.offered.settings["old_gym"]  # the same file is run under the plain name
         return
     environment = os.environ | {"OPENBLAS_NUM_THREADS": "1"}
     alone = subprocess.run([sys.executable, assignment.spec.file], cwd=folder, env=environment, capture_output=True)

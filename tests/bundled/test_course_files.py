@@ -85,6 +85,23 @@ def test_old_gym_wrappers_pass_everything_on(grade_code):
         ("", "import gym; env = gym.Wrapper(env); env.reset(logging=False)"),
         ("", "assert env.unwrapped.observation_space.high[1] == env.env.env.max_speed > env._render_each"),
         ("", "env.reset(); env.unwrapped.state = [env.goal_position, 0.05]; assert env.step(2)[2]"),
+        ("", "env._report_verbose or env.reset(options={'low': 0.4, 'high': 0.4}); assert env.state[0] == 0.4"),
+        (
+            "",
+            "import gym, npfl139; car = gym.make('npfl139/MountainCar1000-v0'); "
+            "wrap = npfl139.DiscreteMountainCarWrapper; "
+            "assert wrap(car, bins=None).observation_space.n == 576 and wrap(car, tiles=8).reset()[0].shape == (8,)",
+        ),
+        ("@2021", "assert env.observation_space.contains(env.reset()) and env.step(1)[1:] == (-1, False, {})"),
+        ("@2021", "env.env.reset(); assert len(env.env.step(0)) == len(env.env.env.step(0)) == 4"),
+        ("@2021", "env.reset(); env.unwrapped.state = [0.5, 0.05]; assert env.unwrapped.step(2)[2:] == (True, {})"),
+        ("@2021", "import gym; e = gym.wrappers.TimeLimit(env, 1); e.reset(); assert e.step(0)[2] is True"),
+        (
+            "@2021",
+            "import gym, wrappers; from gym.wrappers import TimeLimit; "
+            "e = wrappers.DiscreteMountainCarWrapper(TimeLimit(gym.make('MountainCar-v0').env, max_episode_steps=1)); "
+            "e = wrappers.EvaluationEnv(e); e.reset(); assert e.step(0)[2] is True",
+        ),
         ("@2021", "import wrappers; type('Mine', (wrappers.EvaluationEnv, ), {}); assert len(env.state) == 2"),
         (
             "@2021",

@@ -7,12 +7,16 @@ from gymnasium.utils.env_checker import check_env
 from hypothesis import given
 from hypothesis import strategies as st
 
-from grader.course.evaluation import EvaluationEnv, OldEvaluationEnv
+from grader.api import EvaluationEnv
+from grader.assignment.catalogue import BUNDLED
+from grader.assignment.checks import importing_from
 from grader.environments.bandit import Bandit, MultiArmedBandits
-from grader.environments.cartpole import DiscreteCartPole
-from grader.environments.discretised import unrounded_edge
-from grader.environments.mountain_car import DiscreteMountainCar
 from grader.sandbox.worker.actions import InvalidAction
+
+with importing_from(BUNDLED / "q_learning"):
+    from _npfl.binning import unrounded_edge
+    from _npfl.cartpole import DiscreteCartPole
+    from _npfl.mountain_car import DiscreteMountainCar
 
 
 def course_state(observation, ranges, bins):
@@ -105,9 +109,3 @@ def test_the_evaluation_protocol_refuses_misuse():
     env.reset(start_evaluation=True)
     with pytest.raises(RuntimeError, match="played to its end"):
         env.reset()
-
-
-def test_the_old_api_gives_a_state_and_four_values():
-    env = OldEvaluationEnv(DiscreteCartPole(), seed=1)
-    assert env.observation_space.contains(env.reset(True))
-    assert env.step(np.array(1))[1:] == (1.0, False, {})

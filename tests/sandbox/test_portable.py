@@ -49,7 +49,7 @@ sys.modules.update(dict.fromkeys(["fcntl", "termios", "grp", "py_landlock", "pys
 import psutil
 sys.modules["resource"] = None
 import grader.cli.main, grader.grading.pipeline, grader.sandbox.spawned, grader.sandbox.probe
-import grader.sandbox.worker.standalone, grader.reports.terminal, grader.checks.threshold, grader.course.library
+import grader.sandbox.worker.standalone, grader.reports.terminal, grader.checks.threshold
 assert not {f"grader.sandbox.worker.{name}" for name in ("server", "confinement", "scratch")} & set(sys.modules)
 """
     subprocess.run([sys.executable, "-c", script], check=True)

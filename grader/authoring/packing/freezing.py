@@ -93,6 +93,8 @@ def _frozen(assignment: Assignment, spec: Spec, sources: dict[Path, _Source]) ->
             place = path.relative_to(shared.parent)
         if files.setdefault(place.as_posix(), source.content) != source.content:
             raise CannotGrade(f"{path} has a namesake in another shared folder that the tests import. Rename one.")
+    files |= assignment.offered.sources  # whole, even where the tests use only a part
+    spec = replace(spec, stand_ins=assignment.offered.folders)  # where it goes, nothing is bundled
     return Frozen(name, assignment.edition, spec, files, tuple(base_names.values()))
 
 

@@ -7,6 +7,7 @@ from pathlib import Path
 from grader.assignment.handout_settings import HANDOUT_FILE
 from grader.assignment.layers import locate
 from grader.assignment.loading import Assignment, load_assignment
+from grader.assignment.offered import STAND_INS, Offered, module_name
 from grader.assignment.variants import variant_of
 from grader.authoring.packing.filling import filled, write_files
 from grader.authoring.packing.freezing import Frozen, freeze_public
@@ -35,9 +36,20 @@ def handout_files(assignment: Assignment) -> dict[str, bytes]:
         ".gitlab-ci.yml": filled("gitlab-pipeline"),
         f"{_OURS}/{wheel_name}": wheel,
     }
-    for module in {"gym", "wrappers", "npfl139"} & _modules_imported(template):
-        files[f"{module}.py"] = filled("course-module", module=module, **values)
+    files = assignment.offered.helpers | _stand_ins_for(template, assignment.offered) | files
     return files | {f"{_OURS}/{name}": content for name, content in frozen.files().items()}
+
+
+def _stand_ins_for(template: bytes, offered: Offered) -> dict[str, bytes]:
+    """A short file for each stand-in that the template or a helper imports. Others would only hide real packages."""
+    imported = set().union(*map(_modules_imported, [template, *offered.helpers.values()]))
+    files = {}
+    for folder in offered.folders:
+        for name in offered.stand_ins:
+            source = f"{folder}/{STAND_INS}/{name}"
+            if source in offered.support and module_name(name) in imported:
+                files[name] = filled("stand-in", module=module_name(name), folder=_OURS, source=source)
+    return files
 
 
 def _modules_imported(source: bytes) -> set[str]:

@@ -35,7 +35,7 @@ def basis_of(assignment: Assignment, secret: str, confined: bool) -> Basis:
     folders = [_digest_folder(folder) for folder in assignment.folders]
     folders += [_digest_files(folder, folder.rglob("*")) for folder in assignment.shared_folders]
     return Basis(
-        tests=digest_of(assignment.folder.name, settings, cases, folders),
+        tests=digest_of(assignment.folder.name, settings, cases, folders, digest(assignment.offered.sources)),
         secret=digest_of(secret.encode(errors="surrogateescape")),
         grader=code_digest(),
         libraries=digest_of(platform.python_version(), platform.machine(), _installed_packages()),

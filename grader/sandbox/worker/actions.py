@@ -11,11 +11,18 @@ class InvalidAction(ValueError):
         )
 
 
-def checked(action: Any, actions: int) -> int:
-    """Takes what the course's environments take: Python's and numpy's integers, and 0-d integer arrays."""
+def checked_action(action: Any, actions: int) -> int:
+    """`action` as an int, for the `step` of an environment that runs in the student's process.
+
+    It takes Python's and numpy's integers, and 0-d integer arrays, from 0 to `actions` - 1. Anything else raises an
+    error that the student sees as an invalid action.
+    """
     try:
         if 0 <= (number := index(action)) < actions:
             return number
     except TypeError:
         pass
     raise InvalidAction(action, actions)
+
+
+checked = checked_action

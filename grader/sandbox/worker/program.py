@@ -11,9 +11,9 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any, NoReturn
 
-from grader.course.modules import offer_course_modules
-from grader.course.settings import CourseSettings
+from grader.assignment.offered import Offered
 from grader.sandbox import wire
+from grader.sandbox.worker.offering import offer_modules
 from grader.sandbox.worker.output import Output
 
 MODULE_NAME = "__recodex__"  # not __main__, so that the script block does not run
@@ -40,7 +40,7 @@ class Program:
         self._channel = channel
 
     def load(
-        self, files: Mapping[str, bytes], entry: str, names: Sequence[str], course: CourseSettings, output_mb: float
+        self, files: Mapping[str, bytes], entry: str, names: Sequence[str], offered: Offered, output_mb: float
     ) -> None:
         """Lays out the files and imports `entry`, as ReCodEx does."""
         self.output.limit_mb = output_mb
@@ -50,7 +50,7 @@ class Program:
         sys.argv = [path.name]
         sys.path.insert(0, str(path.parent))
         sys.dont_write_bytecode = True
-        offer_course_modules(path.parent, course)
+        offer_modules(offered, self.folder, path.parent)
         self.module.__file__ = str(path)
         sys.modules[MODULE_NAME] = self.module
         self._execute(files[entry], path, names)

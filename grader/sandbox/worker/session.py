@@ -19,7 +19,6 @@ def warm_up() -> None:
     """Does once, before forking, the first-use work that every student process would repeat."""
     import cloudpickle  # noqa: F401
 
-    import grader.course.modules
     import grader.environments.bandit  # noqa: F401
 
     parser = argparse.ArgumentParser()

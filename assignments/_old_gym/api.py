@@ -1,5 +1,6 @@
-"""The `gym` package, on top of Gymnasium. Up to 2021, `seed` is a method, `reset` gives a state, `step` four values."""
+"""Gym's classes. In its old API, `seed` is a method, `reset` gives a state, and `step` gives four values."""
 
+import math
 from typing import Any
 
 import gymnasium
@@ -44,16 +45,49 @@ def four_values(state: Any, reward: Any, terminated: bool, truncated: bool, info
     return state, reward, terminated or truncated, info
 
 
-class OldApi(Wrapper):
+class OldApi(gymnasium.Env[Any, Any]):
+    """Shows a Gymnasium environment, and every layer beneath it, with the old methods.
+
+    It is a view and no wrapper: all other attributes are read from the environment, and written to it.
+    """
+
+    current: Any
+
+    def __init__(self, env: gymnasium.Env[Any, Any]) -> None:
+        vars(self).update(current=env, spec=env.spec, metadata=env.metadata)
+
+    def __getattr__(self, name: str) -> Any:
+        if name == "current" or name.startswith("__"):
+            raise AttributeError(name)
+        return getattr(self.current, name)
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        if name in ("spec", "metadata", "reset", "step", "render"):
+            vars(self)[name] = value
+        else:
+            setattr(self.current, name, value)
+
+    @property
+    def env(self) -> "OldApi":
+        return OldApi(getattr(self.current, "env", self.current))
+
+    @property
+    def unwrapped(self) -> "OldApi":
+        return OldApi(self.current.unwrapped)
+
+    @property  # type: ignore[misc]
+    def np_random(self) -> Any:
+        return self.current.np_random
+
     def seed(self, seed: int | None = None) -> list[int | None]:
-        gymnasium.Env.reset(self.unwrapped, seed=seed)
+        gymnasium.Env.reset(self.current.unwrapped, seed=seed)
         return [seed]
 
     def reset(self, *args: Any, **kwargs: Any) -> Any:
-        return self.env.reset()[0]
+        return self.current.reset(seed=kwargs.get("seed"), options=kwargs.get("options"))[0]
 
     def step(self, action: Any) -> Any:
-        return four_values(*self.env.step(action))
+        return four_values(*self.current.step(action))
 
     def render(self, *args: Any, **kwargs: Any) -> None:
         """Nobody watches during grading."""
@@ -62,9 +96,10 @@ class OldApi(Wrapper):
 class OldTimeLimit(Wrapper):
     """The outermost layer of what `make` gave, so `.env` is the same environment without the limit."""
 
-    def __init__(self, env: gymnasium.Env[Any, Any], max_episode_steps: int) -> None:
+    def __init__(self, env: gymnasium.Env[Any, Any], max_episode_steps: int | None = None) -> None:
         super().__init__(env)
-        self._max_episode_steps, self._elapsed_steps = max_episode_steps, 0
+        self._max_episode_steps = max_episode_steps or (env.spec and env.spec.max_episode_steps) or math.inf
+        self._elapsed_steps = 0
 
     def reset(self, *args: Any, **kwargs: Any) -> Any:
         self._elapsed_steps = 0
@@ -90,11 +125,11 @@ class _CurrentApi(gymnasium.Wrapper[Any, Any, Any, Any]):
 
 def current_api(env: gymnasium.Env[Any, Any]) -> gymnasium.Env[Any, Any]:
     """The reverse of `OldApi`."""
-    return env.env if isinstance(env, OldApi) else _CurrentApi(env)
+    return env.current if isinstance(env, OldApi) else _CurrentApi(env)
 
 
-def make(name: str, **options: Any) -> Wrapper:
-    env: Any = gymnasium.make(name.replace("FrozenLake-v0", "FrozenLake-v1"), **options)
+def as_gym_made_it(env: Any) -> gymnasium.Env[Any, Any]:
+    """What `gymnasium.make` gave, with the old API, and with no wrapper but the time limit."""
     inner = env.unwrapped
     inner.spec = env.spec
     if hasattr(inner, "P"):  # environments given by a table used to state its size

@@ -1,30 +1,30 @@
-"""The course's evaluation protocol: train freely, then start an evaluation that ends the program."""
+"""The student's end of a threshold test: train freely, then start an evaluation that ends the program."""
 
+import importlib
 from collections.abc import Callable
 from typing import Any
 
 import gymnasium
+import numpy as np
 from gymnasium.spaces import Discrete
 
-from grader.course.old_gym import four_values
-from grader.environments.discretised import DiscretisedEnv
-from grader.environments.forwarding import forward_attributes
 from grader.sandbox.worker.hosted import HostedEnv
 
 Env = gymnasium.Env[Any, Any]
 
 _MAX_REPORTED_EPISODES = 100_000
+_OWN_OPTIONS = ("start_evaluation", "logging")
 
 
 class EvaluationEnv(gymnasium.Wrapper[Any, Any, Any, Any]):
-    """The private names are the course's, because students' files read them."""
+    """The `env` that `main` gets in a threshold test. Templates can use it to run a file by itself.
 
-    def __init__(
-        self, env: Env, seed: int | None = None, render_each: int = 0, evaluate_for: int = 100, report_each: int = 10
-    ) -> None:
+    Episodes are for training until one begins with `reset(start_evaluation=True)`. After `evaluate_for` more, `step`
+    prints their mean return and ends the program. A mean is also printed after every `report_each` episodes.
+    """
+
+    def __init__(self, env: Env, seed: int | None = None, *, evaluate_for: int = 100, report_each: int = 10) -> None:
         super().__init__(env)
-        self.seed(seed)
-        self._render_each = render_each
         self._evaluate_for = evaluate_for
         self._report_each = report_each
         self._episode_returns: list[float] = []
@@ -33,21 +33,23 @@ class EvaluationEnv(gymnasium.Wrapper[Any, Any, Any, Any]):
         self._evaluating_from: int | None = None
         self._logging = True
         self._steps = 0
-        self._episodes = env
+        self._training_env = self._played_env = env
         self._step = env.step
-        self._evaluation_env: Callable[[], Env] = lambda: env
+        self._open_evaluation: Callable[[EvaluationEnv], Env] | None = None
+        self.seed(seed)
+
+    @classmethod
+    def around(cls, env: Env, seed: int, evaluate_for: int) -> "EvaluationEnv":
+        """How the grader makes one. A subclass with other arguments overrides this."""
+        return cls(env, seed, evaluate_for=evaluate_for, report_each=0)
 
     @property
     def episode(self) -> int:
+        """How many episodes have ended, not counting those begun with `logging=False`."""
         return len(self._episode_returns)
 
-    @property
-    def unwrapped(self) -> Env:
-        inner = self.env.unwrapped
-        return inner.env if isinstance(inner, DiscretisedEnv) else inner
-
     def seed(self, seed: int | None = None) -> None:
-        gymnasium.Env.reset(self.env.unwrapped, seed=seed)
+        gymnasium.Env.reset(self._training_env.unwrapped, seed=seed)
         self.action_space.seed(seed)
         self.observation_space.seed(seed)
 
@@ -67,12 +69,17 @@ class EvaluationEnv(gymnasium.Wrapper[Any, Any, Any, Any]):
                 raise RuntimeError("During evaluation, an episode must be played to its end before the next reset.")
         elif start_evaluation or options.get("start_evaluation"):
             self._evaluating_from = self.episode
-            self._episodes = self._evaluation_env()
-            self._step = self._episodes.step
-        self._logging = self._evaluating_from is not None or (logging and options.get("logging", True))
+            if self._open_evaluation:
+                self._played_env = self._open_evaluation(self)
+                self._step = self._played_env.step
+        evaluating = self._evaluating_from is not None
+        self._logging = evaluating or (logging and options.get("logging", True))
         self._episode_running = True
         self._episode_return = 0.0
-        return self._episodes.reset()
+        passed_on = {key: value for key, value in options.items() if key not in _OWN_OPTIONS}
+        if passed_on and not evaluating:  # the start of an evaluation episode is not the student's choice
+            return self._played_env.reset(options=passed_on)
+        return self._played_env.reset()
 
     def step(self, action: Any) -> Any:
         if not self._episode_running:
@@ -95,20 +102,11 @@ class EvaluationEnv(gymnasium.Wrapper[Any, Any, Any, Any]):
         over = self._evaluating_from is not None and self.episode >= self._evaluating_from + self._evaluate_for
         if over or (self._report_each and self.episode % self._report_each == 0):
             recent = self._episode_returns[-self._evaluate_for :]
+            mean, deviation = np.mean(recent), np.std(recent)
             stage = "Evaluation" if over else f"Episode {self.episode}"
-            print(f"{stage}: the last {len(recent)} episodes have a mean return of {sum(recent) / len(recent):.2f}")
+            print(f"{stage}: the last {len(recent)} episodes have a mean return of {mean:.2f} ±{deviation:.2f}")
         if over:
             raise SystemExit(0)
-
-
-class OldEvaluationEnv(EvaluationEnv):
-    """Up to 2021, `reset` gave the state alone and `step` gave four values."""
-
-    def reset(self, *args: Any, **kwargs: Any) -> Any:
-        return super().reset(*args, **kwargs)[0]
-
-    def step(self, action: Any) -> Any:
-        return four_values(*EvaluationEnv.step(self, action))
 
 
 def train_and_evaluate(
@@ -117,20 +115,20 @@ def train_and_evaluate(
     source: Callable[[], Env] | tuple[int, int],
     seed: int,
     episodes: int,
-    old_gym: bool,
+    env_module: str,
 ) -> None:
     """Calls the student's `main`. The judge hosts the evaluation.
 
     `source` makes an environment to train on here, at full speed. If it is the numbers of states and actions instead,
-    the judge hosts the training too.
+    the judge hosts the training too. `env_module` defines the `EvaluationEnv` to use.
     """
-    forward_attributes()
+    env_class = importlib.import_module(env_module).EvaluationEnv
     training: Any = source() if callable(source) else HostedEnv(program.ask, Discrete(source[0]), source[1])
-    env = (OldEvaluationEnv if old_gym else EvaluationEnv)(training, seed, evaluate_for=episodes, report_each=0)
+    env = env_class.around(training, seed, episodes)
 
-    def hosted() -> Env:
-        program.ask(["evaluate", env._steps, env._episode_returns[:_MAX_REPORTED_EPISODES]])
+    def open_evaluation(trained: EvaluationEnv) -> Env:
+        program.ask(["evaluate", trained._steps, trained._episode_returns[:_MAX_REPORTED_EPISODES]])
         return HostedEnv(program.ask, training.observation_space, int(training.action_space.n))
 
-    env._evaluation_env = hosted
+    env._open_evaluation = open_evaluation
     program.main(flags, env)

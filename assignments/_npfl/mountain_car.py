@@ -6,8 +6,9 @@ from typing import Any
 
 import numpy as np
 
-from grader.environments.discretised import Cuts, DiscretisedEnv, even_cuts
-from grader.sandbox.worker.actions import checked
+from _npfl.binning import Cuts, even_cuts
+from _npfl.discretised import DiscretisedEnv
+from grader.api import checked_action
 
 _LEFT_WALL, _RIGHT_WALL = -1.2, 0.6
 _GOAL = 0.5
@@ -17,7 +18,9 @@ _GRAVITY = 0.0025
 MAX_STEPS = 1000  # the course's limit; Gymnasium's own is 200
 
 
-def mountain_car_cuts(bins: int = 24) -> Cuts:
+def mountain_car_cuts(bins: int | None = None, tiles: int | None = None) -> Cuts:
+    if bins is None:
+        bins = 24 if tiles is None or tiles <= 1 else 12 if tiles <= 3 else 8
     return even_cuts([(_LEFT_WALL, _RIGHT_WALL), (-_MAX_SPEED, _MAX_SPEED)], bins)
 
 
@@ -31,12 +34,12 @@ class DiscreteMountainCar(DiscretisedEnv):
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[np.int64, dict[str, Any]]:
         super().reset(seed=seed)
-        self._steps_left = self._max_steps
-        return self._enter(self.np_random.uniform(-0.6, -0.4), 0.0), {}
+        [position] = self._start(options, -0.6, -0.4, size=1)
+        return self._enter(position, 0.0), {}
 
     def step(self, action: Any) -> tuple[np.int64, float, bool, bool, dict[str, Any]]:
         position, velocity = self.state
-        velocity += (checked(action, 3) - 1) * _FORCE + cos(3 * position) * -_GRAVITY
+        velocity += (checked_action(action, 3) - 1) * _FORCE + cos(3 * position) * -_GRAVITY
         if not -_MAX_SPEED <= velocity <= _MAX_SPEED:
             velocity = _MAX_SPEED if velocity > 0 else -_MAX_SPEED
         position += velocity

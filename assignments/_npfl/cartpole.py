@@ -6,8 +6,9 @@ from typing import Any
 
 import numpy as np
 
-from grader.environments.discretised import Cuts, DiscretisedEnv, even_cuts
-from grader.sandbox.worker.actions import checked
+from _npfl.binning import Cuts, even_cuts
+from _npfl.discretised import DiscretisedEnv
+from grader.api import checked_action
 
 _GRAVITY = 9.8
 _POLE_MASS = 0.1
@@ -34,11 +35,10 @@ class DiscreteCartPole(DiscretisedEnv):
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[np.int64, dict[str, Any]]:
         super().reset(seed=seed)
-        self._steps_left = self._max_steps
-        return self._enter(*self.np_random.uniform(-0.05, 0.05, 4).tolist()), {}
+        return self._enter(*self._start(options, -0.05, 0.05, size=4)), {}
 
     def step(self, action: Any) -> tuple[np.int64, float, bool, bool, dict[str, Any]]:
-        force = _FORCE if checked(action, 2) else -_FORCE
+        force = _FORCE if checked_action(action, 2) else -_FORCE
         position, velocity, angle, spin = self.state
         cosine, sine = cos(angle), sin(angle)
         push = (force + _POLE_MOMENT * (spin * spin) * sine) / _TOTAL_MASS

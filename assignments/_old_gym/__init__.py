@@ -1,0 +1,1 @@
+"""The `gym` package, which Gymnasium has replaced, for files that still import it."""
