@@ -18,6 +18,8 @@ class Limits(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True
     wall_seconds: Positive | None = None
     memory_mb: Positive = 1536
     output_mb: Positive = 64
+    threads: Annotated[int, Meta(ge=1, le=10_000)] = 256
+    submission_mb: Annotated[int, Meta(ge=1, le=2000)] = 50  # of all its files, counting what archives unpack to
 
     @property
     def wall_limit(self) -> float:

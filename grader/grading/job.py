@@ -13,6 +13,7 @@ from grader.assignment.checks import explain_bug
 from grader.assignment.loading import Assignment, TestCase
 from grader.checks.test import Test
 from grader.errors import CannotGrade, Failure, Verdict
+from grader.grading.deciding import reason_to_skip
 from grader.report import TestResult
 from grader.sandbox import crashes
 from grader.sandbox.launch import Starter
@@ -36,6 +37,7 @@ class Job:
     secret: str
     curves: bool = False
     leads: bool = True  # it begins with the submission's first test
+    stops_when_decided: bool = False
 
 
 class Outcome(Struct, frozen=True):
@@ -52,9 +54,12 @@ def run_job(job: Job, starter: Starter) -> list[Outcome]:
         solution = choose_solution(job.submission, wanted_by(job.assignment))
     except Exception as error:
         return _without_solution(job, error, starter)
-    outcomes = []
+    outcomes: list[Outcome] = []
     for name in job.tests:
         case = job.assignment.tests[name]
+        if job.stops_when_decided and (skipped := skipped_once_decided(job.assignment, name, outcomes)):
+            outcomes.append(skipped)
+            continue
         try:
             outcomes.append(_run_test(job, solution, case, starter))
         except (Exception, SystemExit) as error:
@@ -62,6 +67,15 @@ def run_job(job: Job, starter: Starter) -> list[Outcome]:
         if job.leads and outcomes[0].load_failed:
             break
     return [replace(outcome, graded_file=one_line(solution.source.file, 1000)) for outcome in outcomes]
+
+
+def skipped_once_decided(assignment: Assignment, name: str, earlier: list[Outcome]) -> Outcome | None:
+    """The outcome of a seed that need not run after the `earlier` tests."""
+    reason = reason_to_skip(assignment, name, (outcome.result for outcome in earlier))
+    if reason is None:
+        return None
+    result = result_of(assignment.tests[name], "skipped", 0.0, reason)
+    return Outcome(result, earlier[0].confined, graded_file=earlier[0].graded_file)
 
 
 def _without_solution(job: Job, error: Exception, starter: Starter) -> list[Outcome]:

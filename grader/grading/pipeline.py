@@ -1,11 +1,11 @@
 """Grades any number of submissions."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 from grader.assignment.loading import Assignment
-from grader.grading.job import Job, Outcome
+from grader.grading.job import Job, Outcome, skipped_once_decided
 from grader.grading.pool import available_cores, run_jobs
 from grader.grading.summary import summarise
 from grader.report import Report
@@ -26,6 +26,10 @@ class Order:
     secret: str
     tests: tuple[str, ...]
     curves: bool = False  # for a page; they take time to draw
+    stops_when_decided: bool = False  # where points need every seed, none runs after one that failed
+
+    def job(self, submission: Submission, tests: tuple[str, ...], leads: bool) -> Job:
+        return Job(self.assignment, submission, tests, self.secret, self.curves, leads, self.stops_when_decided)
 
     def report(self, outcomes: Sequence[Outcome]) -> Report:
         return summarise(self.assignment, self.student, self.tests, outcomes)
@@ -43,25 +47,40 @@ def run_orders(
     processes = max(min(jobs or available_cores(), sum(len(order.tests) for order in orders)), 1)
     # Near the end, a submission's tests are spread over the processes, so that none of them stands idle.
     whole = len(orders) - processes if processes > 1 else len(orders)
-    parts: dict[int, dict[int, list[Outcome]]] = defaultdict(dict)
+    known: dict[int, dict[str, Outcome]] = defaultdict(dict)
     reported: set[int] = set()
-
-    def split(position: int) -> list[tuple[str, ...]]:
-        tests = orders[position].tests
-        return [tests] if position < whole else [(name,) for name in tests]
+    under_way: set[Part] = set()
 
     def queue() -> Iterator[tuple[Part, Job]]:
         for position, order in enumerate(orders):
             submission = order.read()
-            for part, tests in enumerate(split(position)):
+            shares = [order.tests] if position < whole else [(name,) for name in order.tests]
+            for part, tests in enumerate(shares):
                 if position not in reported:
-                    job = Job(order.assignment, submission, tests, order.secret, order.curves, leads=part == 0)
-                    yield (position, part), job
+                    under_way.add((position, part))
+                    yield (position, part), order.job(submission, tests, leads=part == 0)
 
     for (position, part), outcomes in runner(queue(), sandbox, processes):
+        under_way.discard((position, part))
         if position in reported:
             continue
-        parts[position][part] = outcomes
-        if len(parts[position]) == len(split(position)) or (part == 0 and outcomes[0].load_failed):
+        known[position] |= {outcome.result.test_name: outcome for outcome in outcomes}
+        if complete := _complete(orders[position], known[position]):
             reported.add(position)
-            yield position, [outcome for _, each in sorted(parts.pop(position).items()) for outcome in each]
+            del known[position]
+            yield position, complete
+            if under_way and len(reported) == len(orders) and orders[position].stops_when_decided:
+                return  # which ends the seeds that are still running
+
+
+def _complete(order: Order, known: Mapping[str, Outcome]) -> list[Outcome] | None:
+    """All that the order's report needs, or None while some of it is missing."""
+    outcomes: list[Outcome] = []
+    for name in order.tests:
+        skipped = skipped_once_decided(order.assignment, name, outcomes) if order.stops_when_decided else None
+        if not (outcome := skipped or known.get(name)):
+            return None
+        outcomes.append(outcome)
+        if outcomes[0].load_failed:
+            break
+    return outcomes

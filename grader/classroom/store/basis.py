@@ -13,6 +13,7 @@ from grader.assignment.catalogue import SPEC_FILE
 from grader.assignment.loading import Assignment
 from grader.assignment.spec import Scoring
 from grader.classroom.store.attempts import Basis
+from grader.grading.deciding import is_decisive
 from grader.own_code import code_digest, digest
 from grader.submission.files import is_archive, is_litter, is_python, neighbours_used
 
@@ -31,7 +32,11 @@ def basis_of(assignment: Assignment, secret: str, confined: bool) -> Basis:
     weights = {name: case.settings.weight for name, case in assignment.tests.items()}
     # Points and weights apply to outcomes afterwards, so changing them runs no code.
     settings = replace(spec, title="", points=1, scoring=Scoring(), tests={})
-    cases = [(name, replace(case.settings, weight=1)) for name, case in assignment.tests.items()]
+    # But they decide whether the seeds after a failed one are run at all.
+    cases = [
+        (name, replace(case.settings, weight=1), is_decisive(assignment, name))
+        for name, case in assignment.tests.items()
+    ]
     folders = [_digest_folder(folder) for folder in assignment.folders]
     folders += [_digest_files(folder, folder.rglob("*")) for folder in assignment.shared_folders]
     return Basis(
