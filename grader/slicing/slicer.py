@@ -37,8 +37,8 @@ def needed_statements(
 class Selection:
     """The parts that are needed so far.
 
-    Those in `left_out` are treated as absent. With `may_fail`, a binding that calls something may raise, so the one
-    before it is kept too.
+    Those in `left_out` are treated as absent. With `may_fail`, an assignment may raise or be undone if it calls
+    something or takes a function's name, so the binding before it is kept too.
     """
 
     def __init__(self, outline: Outline, left_out: Collection[Part] = (), may_fail: bool = False) -> None:
@@ -78,7 +78,9 @@ class Selection:
             return False
         if isinstance(part.node, Definition):
             return True
-        return isinstance(part.node, ast.Assign | ast.AnnAssign) and not (self._may_fail and part.usage.calls)
+        if self._may_fail and (part.usage.calls or name in self._outline.definitions):
+            return False
+        return isinstance(part.node, ast.Assign | ast.AnnAssign)
 
     def _keep(self, part: Part) -> None:
         if part in self.kept or part in self._left_out:

@@ -1,0 +1,106 @@
+"""Runs the excerpt of a notebook. As in Jupyter, a statement that raises does not stop those after it."""
+
+import __future__
+
+import ast
+import builtins
+import linecache
+import sys
+import traceback
+from types import ModuleType
+from typing import Any
+
+from grader.submission.notebooks.excerpt import Excerpt, Step, excerpt_of
+
+_MAX_SKIPPED = 3
+
+
+class NeedsExperiment(Exception):
+    """Graded code reads a name that only an experiment sets. It may work in the notebook, so the grade is withheld."""
+
+
+class _Shell:
+    """What `get_ipython()` gives. Magics and shell lines do nothing."""
+
+    def __getattr__(self, name: str) -> Any:
+        return lambda *arguments, **keywords: None
+
+
+class NotebookRun:
+    def __init__(self, excerpt: Excerpt, path: str, module: ModuleType) -> None:
+        self.skipped: list[tuple[int, str]] = []  # the line and error of needed statements that did not run
+        self._excerpt = excerpt
+        self._path = path
+        self._namespace = vars(module)
+        self._causes: dict[str, BaseException] = {}  # why a name has no value
+        self._done: set[tuple[int, int, frozenset[str]]] = set()
+        self._asked: set[str] = set()
+
+    def start(self, whole: bytes) -> None:
+        lines = whole.decode(errors="replace").split("\n")
+        linecache.cache[self._path] = len(whole), None, [f"{line}\n" for line in lines], self._path  # for debuggers
+        self._namespace.update(get_ipython=_Shell, display=print, __getattr__=self._on_demand)
+        self._run(self._excerpt)
+
+    def cause_of(self, error: BaseException) -> BaseException:
+        """For a name that is missing, the error that kept it from being defined."""
+        if not isinstance(error, NameError) or not error.name:
+            return error
+        return self._causes.get(error.name) or self._causes.get("*") or error
+
+    def _on_demand(self, name: str) -> Any:
+        """A check may ask for a name that the assignment does not list as an entry."""
+        if name in self._excerpt.lines and name not in self._causes and name not in self._asked:
+            self._asked.add(name)
+            self._run(excerpt_of(self._path, self._excerpt.whole, [*self._excerpt.wanted, name]))
+        if name in self._namespace:
+            return self._namespace[name]
+        raise self._causes.get(name) or AttributeError(f"The notebook does not define `{name}`.", name=name)
+
+    def _run(self, excerpt: Excerpt) -> None:
+        for cell in excerpt.unreadable:
+            error = SyntaxError(cell.message, (self._path, cell.line, 1, None))
+            self._causes |= dict.fromkeys(cell.names, error)
+            self._note(cell.line, f"SyntaxError: {cell.message}")
+        for name in excerpt.from_experiments:
+            self._causes[name] = NeedsExperiment(
+                f"The code reads `{name}`, which is set only by running the graded code at the notebook's top level. "
+                "Grading does not run such experiments. Pass it in as an argument, or set it in a statement of its own."
+            )
+        if "tqdm" in excerpt.imported:
+            _use_text_progress_bars()
+        for step in excerpt.steps:
+            key = step[0].lineno, step[0].col_offset, frozenset(step[1])
+            if excerpt is self._excerpt or key not in self._done:
+                self._run_step(step, excerpt.called)
+            self._done.add(key)
+
+    def _run_step(self, step: Step, called: frozenset[str]) -> None:
+        statement, names = step
+        before = {name: self._namespace.get(name, getattr(builtins, name, None)) for name in names & called}
+        flags = __future__.annotations.compiler_flag  # so an annotation cannot fail for a package that is missing
+        try:
+            exec(compile(ast.Module([statement], []), self._path, "exec", flags, dont_inherit=True), self._namespace)
+        except MemoryError:
+            raise
+        except (Exception, SystemExit) as error:
+            cause = self.cause_of(error)
+            self._causes |= dict.fromkeys(names, cause)
+            if cause is error and self._namespace.keys().isdisjoint(names):
+                self._note(statement.lineno, traceback.format_exception_only(error)[-1].strip())
+        for name, function in before.items():  # scratch work such as `max = 5` must not disable a function
+            if callable(function) and not callable(self._namespace.get(name, function)):
+                self._namespace[name] = function
+
+    def _note(self, line: int, error: str) -> None:
+        if len(self.skipped) < _MAX_SKIPPED:
+            self.skipped.append((line, error[:200].encode(errors="backslashreplace").decode()))
+
+
+def _use_text_progress_bars() -> None:
+    """Those for notebooks raise without Jupyter's widgets."""
+    import tqdm
+
+    bars = ModuleType("tqdm.notebook")
+    vars(bars).update(tqdm=tqdm.tqdm, tqdm_notebook=tqdm.tqdm, trange=tqdm.trange, tnrange=tqdm.trange)
+    sys.modules[bars.__name__] = vars(tqdm)["notebook"] = bars
