@@ -19,7 +19,8 @@ class Layers:
     options: tuple[WrittenOptions, ...] = ()  # of every layer and edition, to be checked once the tests are loaded
 
     def spec(self) -> Spec:
-        defaults = {"file": f"{self.folders[-1].name}.py"}
+        has_notebook = any(file_in(folder, "template.ipynb") for folder in self.folders)
+        defaults = {"file": self.folders[-1].name + (".ipynb" if has_notebook else ".py")}
         return converted(defaults | self.table, Spec, self.folders[0] / SPEC_FILE)
 
 

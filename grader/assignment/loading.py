@@ -4,7 +4,7 @@ import functools
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 from msgspec.structs import replace
 
@@ -76,6 +76,12 @@ class Assignment:
             if path := file_in(folder, name):
                 return path
         raise CannotGrade(f"{self.folder} has no {name}. `rlgrade new` shows what an assignment holds.")
+
+    def program(self, stem: Literal["solution", "template"]) -> Path:
+        """A Python file or a notebook. Where a folder has both, the kind that students hand in."""
+        names = [f"{stem}.ipynb", f"{stem}.py"] if self.spec.is_notebook else [f"{stem}.py", f"{stem}.ipynb"]
+        found = (path for folder in self.folders for name in names if (path := file_in(folder, name)))
+        return next(found, None) or self.file(names[0])
 
     def tests_named(self, name: str) -> list[str]:
         if found := [each for each, case in self.tests.items() if case.answers_to(name)]:

@@ -17,7 +17,7 @@ from grader.text import suggestion
 
 STAND_INS = "stand_ins"  # the subfolder that holds the modules under the names that students import
 _SETTINGS_FILE = "settings.py"
-_NEVER_OFFERED = ("solution.py", "checks.py", "accepted", "wrong", SPEC_FILE)
+_NEVER_OFFERED = ("solution.py", "solution.ipynb", "checks.py", "accepted", "wrong", SPEC_FILE)
 
 
 class Offered(Struct, frozen=True):

@@ -43,7 +43,9 @@ class TestSettings(Struct, frozen=True, forbid_unknown_fields=True, omit_default
 class Spec(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
     title: str
     points: Annotated[int, Meta(ge=1, le=1_000_000)]
-    file: Annotated[str, Meta(pattern=r"^[^/\\]+\.py$")]  # what students call theirs; by default, after the folder
+    file: Annotated[
+        str, Meta(pattern=r"^[^/\\]+\.(py|ipynb)$")
+    ]  # what students call theirs; by default, after the folder
     entry: Name | Annotated[tuple[Name, ...], Meta(min_length=1)] = "main"  # what marks the file to load
     other_files: tuple[str, ...] | None = None  # what students call their solutions of other assignments
     packages: tuple[Package, ...] = DEFAULT_PACKAGES  # what students may import, besides the standard library
@@ -56,6 +58,11 @@ class Spec(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
     tests: dict[str, TestSettings] = {}
     options: dict[str, Any] = {}  # the checks' own settings
     withheld_tests: Annotated[int, Meta(ge=0)] = 0  # set in a handout: how many hidden tests were taken out
+
+    @property
+    def is_notebook(self) -> bool:
+        """Whether students work in a notebook. Even a plain file of theirs is then run without its experiments."""
+        return self.file.endswith(".ipynb")
 
     @property
     def entries(self) -> tuple[str, ...]:

@@ -14,6 +14,8 @@ from grader.grading.pipeline import Order
 from grader.report import Report
 from grader.seeds import practice_secret
 from grader.settings_file import plain_key
+from grader.submission.notebooks.cells import is_notebook
+from grader.submission.sources import source_of
 from grader.submission.submission import Submission, read_submission
 
 Kind = Literal["right", "wrong"]
@@ -71,16 +73,18 @@ class Example:
 
 
 def solution_of(assignment: Assignment) -> Example:
-    return Example("solution.py", assignment.file("solution.py"), assignment, "right")
+    path = assignment.program("solution")
+    return Example(path.name.lower(), path, assignment, "right")
 
 
 def examples_of(assignment: Assignment) -> list[Example]:
     """In the current edition, all of them, each in the edition that it names. In another, only those that name it."""
-    template = Example("template.py", assignment.file("template.py"), assignment, "wrong", (EVERYTHING,))
+    path = assignment.program("template")
+    template = Example(path.name.lower(), path, assignment, "wrong", (EVERYTHING,))
     examples = [solution_of(assignment), template] if assignment.edition is None else []
     found: list[tuple[str, Path]] = []
     for outer in reversed(assignment.folders):
-        own = [(name, path) for name in _FOLDERS for inner in files_in(outer, name) for path in files_in(inner, "*.py")]
+        own = [(name, path) for name in _FOLDERS for inner in files_in(outer, name) for path in _programs_in(inner)]
         # An example replaces an inherited one of the same name, whichever folder that was in.
         found = [pair for pair in found if pair[1].name not in {path.name for _, path in own}] + own
     for folder, path in sorted(found, key=lambda pair: (pair[0], pair[1].name)):
@@ -92,8 +96,22 @@ def examples_of(assignment: Assignment) -> list[Example]:
     return examples
 
 
+def _programs_in(folder: Path) -> list[Path]:
+    return files_in(folder, "*.py") + files_in(folder, "*.ipynb")
+
+
+def _text_of(path: Path) -> str:
+    """Of a notebook, only the code cells: `# Diagnosis: ...` in Markdown is a heading."""
+    if not is_notebook(path.name):
+        return read_source(path)
+    source = source_of(str(path), path.read_bytes())
+    if source.damage:
+        raise CannotGrade(source.damage)
+    return source.whole.decode()
+
+
 def _read(assignment: Assignment, name: str, path: Path, kind: Kind) -> Example:
-    text = read_source(path)
+    text = _text_of(path)
     try:
         labels = _labels_in(text)
         if kind == "right" and (labels["fails"] or labels["diagnosis"]):

@@ -37,7 +37,7 @@ def show_verification(verification: Verification, console: Console) -> None:
 def show_mutation(mutation: Mutation, console: Console) -> None:
     for fate, mutants in (("keeps full points", mutation.survivors), ("breaks the grader", mutation.broke_the_grader)):
         for mutant in mutants:
-            console.print(Text(f"This mutant of solution.py, line {mutant.line}, {fate}:", "bold"))
+            console.print(Text(f"This mutant of {mutation.place_of(mutant)}, {fate}:", "bold"))
             for line in mutant.diff.splitlines():
                 console.print(Text(line, "green" if line.startswith("+") else "red"), soft_wrap=True)
     console.print(Text(f"{len(mutation.survivors)} of {mutation.count} mutants keep full points.", "bold"))

@@ -2,14 +2,17 @@
 
 import functools
 from dataclasses import dataclass, replace
+from importlib.util import decode_source
+from pathlib import Path
 
-from grader.assignment.checks import read_source
 from grader.assignment.loading import Assignment
 from grader.authoring.examples import solution_of
 from grader.authoring.mutants import Mutant, mutants_of
 from grader.errors import CannotGrade
 from grader.grading.pipeline import grade
 from grader.sandbox.launcher import Sandbox
+from grader.submission.notebooks.cells import Place
+from grader.submission.sources import Source, source_of
 from grader.submission.submission import Submission
 
 
@@ -18,21 +21,28 @@ class Mutation:
     count: int
     survivors: list[Mutant]
     broke_the_grader: list[Mutant]
+    solution: Source
+
+    def place_of(self, mutant: Mutant) -> Place:
+        return self.solution.place(self.solution.line_in_whole(mutant.line))
 
 
 def mutate(assignment: Assignment, jobs: int | None) -> Mutation:
     solution = solution_of(assignment)
     original = solution.read()
 
+    source, template = (_source(assignment, path) for path in (solution.path, assignment.program("template")))
+
     def mutated(mutant: Mutant) -> Submission:
-        return replace(original, files=original.files | {solution.path.name: mutant.source.encode()})
+        name = f"{source.stem}.py"  # the mutant of a notebook is its excerpt, as a plain file
+        return replace(original, files=original.files | {name: mutant.source.encode()}, chosen=name)
 
     try:
-        mutants = mutants_of(*(read_source(assignment.file(name)) for name in ("solution.py", "template.py")))
+        mutants = mutants_of(decode_source(source.code), decode_source(template.code))
     except (SyntaxError, ValueError) as error:
-        raise CannotGrade(f"solution.py and template.py must both be valid Python: {error}") from error
+        raise CannotGrade(f"{source.file} and {template.file} must both be valid Python: {error}") from error
     if not mutants:
-        raise CannotGrade("There is nothing to mutate. Only functions that differ from template.py's are changed.")
+        raise CannotGrade("There is nothing to mutate. Only functions that differ from the template's are changed.")
     # Test by test, so that a mutant that loops for ever is run once, not once for each test.
     alive, broken = mutants, []
     for test in assignment.tests:
@@ -45,4 +55,12 @@ def mutate(assignment: Assignment, jobs: int | None) -> Mutation:
         costs_nothing = assignment.score(dict.fromkeys(assignment.tests, 1.0) | {test: 0.0}) >= 1
         spared = ("passed", "wrong", "crashed", "time", "memory", "skipped") if costs_nothing else ("passed",)
         alive = [each for each, verdict in zip(alive, verdicts, strict=True) if verdict in spared]
-    return Mutation(len(mutants), alive, broken)
+    return Mutation(len(mutants), alive, broken, source)
+
+
+def _source(assignment: Assignment, path: Path) -> Source:
+    spec = assignment.spec
+    source = source_of(path.name, path.read_bytes(), spec.entries, as_notebook=spec.is_notebook)
+    if source.damage:
+        raise CannotGrade(source.damage)
+    return source

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from decimal import ROUND_FLOOR, Context
 
 from grader.assignment.loading import Assignment, TestCase
-from grader.authoring.examples import Example, examples_of
+from grader.authoring.examples import Example, examples_of, solution_of
 from grader.errors import CannotGrade
 from grader.grading.pipeline import grade
 from grader.grading.rates import PassRate
@@ -27,6 +27,11 @@ class Verification:
     problems: list[str]
     notes: list[str]
 
+    @property
+    def solution_reports(self) -> list[Report]:
+        """Empty for an edition, where the solution is not graded."""
+        return _solution_reports(self.assignment, self.reports)
+
 
 def verify(assignment: Assignment, secrets: int, jobs: int | None) -> Verification:
     examples = examples_of(assignment)
@@ -38,8 +43,12 @@ def verify(assignment: Assignment, secrets: int, jobs: int | None) -> Verificati
     if assignment.edition is None:
         problems += _idle_tests(assignment, examples, reports)
     problems += _faults_of_setup(assignment)
-    notes = list(_threshold_notes(assignment, reports.get("solution.py", [])))
+    notes = list(_threshold_notes(assignment, _solution_reports(assignment, reports)))
     return Verification(assignment, reports, problems, notes)
+
+
+def _solution_reports(assignment: Assignment, reports: dict[str, list[Report]]) -> list[Report]:
+    return reports[solution_of(assignment).name] if assignment.edition is None else []
 
 
 def _complaints(example: Example, reports: list[Report]) -> Iterator[str]:

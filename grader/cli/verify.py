@@ -28,7 +28,7 @@ def run(options: argparse.Namespace) -> int:
         verification = verify(assignment, options.seeds, options.jobs)
         show_verification(verification, terminal.console())
         sound &= not verification.problems
-        if options.mutate and any(report.status != "passed" for report in verification.reports.get("solution.py", [])):
+        if options.mutate and any(report.status != "passed" for report in verification.solution_reports):
             print("No mutants were tried, since they would fail just as the solution does.")
         elif options.mutate:
             mutation = mutate(assignment, options.jobs)

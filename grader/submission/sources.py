@@ -40,6 +40,10 @@ class Source:
         path = PurePosixPath(self.file)
         return PurePosixPath(path.stem).stem if path.suffix.lower() in (".txt", ".json") else path.stem
 
+    def line_in_whole(self, line: int) -> int:
+        """For a line of `code`."""
+        return self.excerpt.line_in_whole(line) if self.excerpt else line
+
     def place(self, line: int) -> Place:
         """Where the student finds the line that a running frame of this file gives."""
         if self.cells:

@@ -17,13 +17,18 @@ class Wanted:
     file: str
     templates: tuple[Source, ...] = ()
     other_files: tuple[str, ...] = ()  # the names of other assignments' solutions
+    is_notebook: bool = False
 
 
 def wanted_by(assignment: Assignment) -> Wanted:
     spec = assignment.spec
     files = template_files(assignment).items()
-    templates = tuple(source_of(name, content, spec.entries) for name, content in files if holds_source(name))
-    return Wanted(spec.entries, spec.file, templates, other_files(assignment))
+    templates = tuple(
+        source_of(name, content, spec.entries, as_notebook=spec.is_notebook)
+        for name, content in files
+        if holds_source(name)
+    )
+    return Wanted(spec.entries, spec.file, templates, other_files(assignment), spec.is_notebook)
 
 
 def template_files(assignment: Assignment) -> dict[str, bytes]:

@@ -22,7 +22,7 @@ from grader.errors import CannotGrade
 from grader.settings_file import plain_key
 from grader.submission.files import is_litter, is_python, neighbours_used
 
-_NEVER_FOR_STUDENTS = ("solution.py", "accepted", "wrong")
+_NEVER_FOR_STUDENTS = ("solution.py", "solution.ipynb", "accepted", "wrong")
 
 
 @dataclass(frozen=True)

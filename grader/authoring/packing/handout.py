@@ -4,6 +4,7 @@ import re
 import tempfile
 from pathlib import Path
 
+from grader.assignment.catalogue import SPEC_FILE
 from grader.assignment.handout_settings import HANDOUT_FILE
 from grader.assignment.layers import locate
 from grader.assignment.loading import Assignment, load_assignment
@@ -11,9 +12,12 @@ from grader.assignment.offered import STAND_INS, Offered, module_name
 from grader.assignment.variants import variant_of
 from grader.authoring.packing.filling import filled, write_files
 from grader.authoring.packing.freezing import Frozen, freeze_public
+from grader.authoring.packing.notebook_cells import with_handout_cells
 from grader.authoring.packing.wheel import build_wheel
 from grader.errors import CannotGrade
 from grader.submission.files import imported_names
+from grader.submission.notebooks.cells import is_notebook
+from grader.submission.sources import source_of
 
 _OURS = ".rlgrade"  # hidden, so it is not taken for the student's work
 
@@ -22,7 +26,7 @@ def handout_files(assignment: Assignment) -> dict[str, bytes]:
     frozen, (wheel_name, wheel) = freeze_public(assignment), build_wheel()
     spec = assignment.spec
     _confirm_public_tests(assignment, frozen)
-    template = variant_of(assignment, "template.py")
+    template = _template(assignment)
     values = {"spec": spec, "reference": f"{_OURS}/{frozen.reference}", "first_test": assignment.public_tests[0]}
     files = {
         spec.file: template,
@@ -31,13 +35,23 @@ def handout_files(assignment: Assignment) -> dict[str, bytes]:
         HANDOUT_FILE: filled("handout-settings", **values),
         "requirements.txt": f"./{_OURS}/{wheel_name}\n".encode(),
         "pytest.ini": b"[pytest]\naddopts = -p no:cacheprovider\n",
-        ".gitignore": b"__pycache__/\n.venv/\nreport.html\nreport.xml\n",
+        ".gitignore": b"__pycache__/\n.ipynb_checkpoints/\n.venv/\nreport.html\nreport.xml\n",
         ".github/workflows/check.yml": filled("github-workflow"),
         ".gitlab-ci.yml": filled("gitlab-pipeline"),
         f"{_OURS}/{wheel_name}": wheel,
     }
-    files = assignment.offered.helpers | _stand_ins_for(template, assignment.offered) | files
+    files = (
+        assignment.offered.helpers | _stand_ins_for(source_of(spec.file, template).whole, assignment.offered) | files
+    )
     return files | {f"{_OURS}/{name}": content for name, content in frozen.files().items()}
+
+
+def _template(assignment: Assignment) -> bytes:
+    spec, name = assignment.spec, assignment.program("template").name.lower()
+    if is_notebook(name) != spec.is_notebook:
+        raise CannotGrade(f"Students cannot get {name} as {spec.file}. Change `file` in {SPEC_FILE}, or the template.")
+    template = variant_of(assignment, name)
+    return with_handout_cells(template, assignment.folder.name) if spec.is_notebook else template
 
 
 def _stand_ins_for(template: bytes, offered: Offered) -> dict[str, bytes]:

@@ -30,8 +30,8 @@ def options_read_by_public_tests(assignment: Assignment) -> set[str]:
     }
     watching = replace(assignment, tests=tests)
     with closing(Launcher(Sandbox(private=assignment.private_folders, required=False))) as launcher:
-        for name in ("solution.py", "template.py"):
+        for name in ("solution", "template"):
             with suppress(CannotGrade):  # `verify` is the one to miss the file
-                submission = read_submission(assignment.file(name), name, with_neighbours=True)
+                submission = read_submission(assignment.program(name), name, with_neighbours=True)
                 run_job(Job(watching, submission, assignment.public_tests, practice_secret(0)), launcher)
     return read

@@ -86,7 +86,7 @@ def _kinds_and_texts(name: str, content: bytes) -> list[tuple[str, str]]:
 
 
 def _decoded(name: str, content: bytes) -> Any:
-    """Not by nbformat, whose import alone costs a third of a check. Outputs that break its schema do not matter here."""
+    """Not by nbformat, which is slow to load, and would also validate outputs that do not matter here."""
     if not content.strip(b" \t\r\n\0"):
         raise _damaged(name, "it is empty")
     try:

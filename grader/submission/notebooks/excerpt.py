@@ -43,6 +43,20 @@ class Excerpt:
         steps: list[Step] = pickle.loads(self.pickled_steps)
         return steps
 
+    def line_in_whole(self, line: int) -> int:
+        """Where the statement starts that is on this line of `code`."""
+        printed = ast.parse(self.code).body
+        for shown, (original, _) in zip(printed, self.steps, strict=False):
+            if shown.lineno <= line <= (shown.end_lineno or 0):
+                pairs = zip(_statements_of(shown), _statements_of(original), strict=True)
+                return max((one.lineno, other.lineno) for one, other in pairs if one.lineno <= line)[1]
+        unreadable = (usage_of(shown).binds for shown in printed if shown.lineno == line)
+        return next((self.lines.get(name, 1) for names in unreadable for name in names), 1)
+
+
+def _statements_of(statement: ast.stmt) -> list[ast.stmt]:
+    return [node for node in ast.walk(statement) if isinstance(node, ast.stmt)]
+
 
 def excerpt_of(name: str, whole: tuple[Cell, ...] | str, wanted: Collection[str]) -> Excerpt:
     """Raises `Ambiguous` for a file past the limits."""

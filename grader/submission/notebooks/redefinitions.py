@@ -13,7 +13,7 @@ from grader.submission.notebooks.magics import on_line
 
 
 def keep_replaced_helpers(outline: Outline, experiments: set[Part], graded: Collection[str]) -> list[ast.stmt] | None:
-    """The statements, with a second name for each such helper, by which its users now call it. None if there is none."""
+    """The statements, with a second name for each such helper, by which its users now call it; or else None."""
     repeated = {name for name, parts in outline.definitions.items() if len(parts) > 1 and name not in graded}
     users = [part for part in outline.parts if isinstance(part.node, Definition) and part.usage.later_reads & repeated]
     if not users:
