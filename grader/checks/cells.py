@@ -1,9 +1,10 @@
 """Sorts the results of a random function into a few cells, so that one test serves every kind of result."""
 
+import bisect
 import functools
 import math
 from collections import Counter
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from typing import Any
 
 import numpy as np
@@ -14,6 +15,7 @@ from reference.arrays import Floats, Ints
 
 MAX_OUTCOMES = 64
 _MAX_DEPTH = 6
+_SCALARS = {int, float, str, bool}
 _ROUNDING = 1e-6  # what float32 may do to a result
 
 # Where a continuous law is cut, as shares of it. The first cuts make the plainest messages and the best pairs.
@@ -25,6 +27,8 @@ LEVELS = np.array(
 
 def plain(value: Any, depth: int = 0) -> Hashable:
     """One hashable form for a result, whichever types it came in."""
+    if type(value) in _SCALARS:
+        return value  # type: ignore[no-any-return]
     if isinstance(value, np.ndarray | np.generic):
         value = value.tolist() if value.size else ()
     if isinstance(value, int | float | str | None):
@@ -35,6 +39,14 @@ def plain(value: Any, depth: int = 0) -> Hashable:
         items = tuple(plain(item, depth + 1) for item in value)
         return items[0] if len(items) == 1 else items
     return show(value)
+
+
+def all_plain(values: list[Any]) -> list[Hashable]:
+    return values if set(map(type, values)) <= _SCALARS else list(map(plain, values))
+
+
+def is_number(value: Hashable) -> bool:
+    return isinstance(value, int | float) and math.isfinite(value)
 
 
 class Outcomes:
@@ -51,7 +63,9 @@ class Outcomes:
 
     @classmethod
     def commonest(cls, results: Sequence[Hashable]) -> "Outcomes":
-        return cls(outcome for outcome, _ in Counter(results).most_common(MAX_OUTCOMES))
+        counts = Counter(results)
+        fewest = 1 if len(counts) <= MAX_OUTCOMES else 2  # among many, one that came once will hardly come again
+        return cls(outcome for outcome, count in counts.most_common(MAX_OUTCOMES) if count >= fewest)
 
     def sort(self, results: Iterable[Hashable]) -> Ints:
         return np.fromiter(map(functools.cache(self._cell), results), np.int64)
@@ -89,5 +103,44 @@ class Intervals:
         return cls(cuts + _ROUNDING * (np.abs(cuts) + cuts[2] - cuts[1]), [f"at most {cut:.4g}" for cut in cuts])
 
     def sort(self, results: Iterable[Hashable]) -> Ints:
-        values = np.array([result if isinstance(result, int | float) else np.nan for result in results], float)
+        values = _as_floats(results)
         return np.where(np.isnan(values), self.size - 1, np.searchsorted(self._cuts, values))
+
+
+class Shares(Intervals):
+    """The intervals between the `LEVELS` of a continuous law."""
+
+    def __init__(self, distribution_function: Callable[[float], float]) -> None:
+        super().__init__(LEVELS, [f"in the lowest {100 * level:g}% of the distribution" for level in LEVELS])
+        self.chances: Floats = np.diff([0, *sorted(LEVELS), 1, 1])
+        self._function = distribution_function
+
+    def sort(self, results: Iterable[Hashable]) -> Ints:
+        """The function may be slow. It only rises, so all results between two of one cell are in that cell too."""
+        values = _as_floats(results)
+        order = np.argsort(np.where(np.isfinite(values), values, np.inf))[: np.count_nonzero(np.isfinite(values))]
+        no_number, cuts = self.size - 1, self._cuts.tolist()
+        cells = np.full(len(values), no_number)
+
+        @functools.cache
+        def cell_at(rank: int) -> int:
+            share = float(self._function(float(values[order[rank]])))
+            return no_number if math.isnan(share) else bisect.bisect_left(cuts, share)
+
+        spans = [(0, len(order) - 1)] if len(order) else []
+        while spans:
+            first, last = spans.pop()
+            if first == last or cell_at(first) == cell_at(last) != no_number:
+                cells[order[first : last + 1]] = cell_at(first)
+            else:
+                middle = (first + last) // 2
+                spans += [(first, middle), (middle + 1, last)]
+        return cells
+
+
+def _as_floats(results: Iterable[Hashable]) -> Floats:
+    """NaN stands for what is not a number."""
+    values = list(results)
+    if not set(map(type, values)) <= {int, float}:
+        values = [value if isinstance(value, int | float) else np.nan for value in values]
+    return np.array(values, float)

@@ -1,11 +1,11 @@
 """Are a random function's results independent draws from the right law?
 
-A correct function fails each check with a chance of at most `test.spend()`, at any number of samples. More samples
-only show smaller faults. To give the function a generator, pass `np.random.default_rng(test.seed())` in the call.
+A correct function fails each check with a chance of at most `test.spend()`, however many results are drawn. So a check
+goes on drawing while there is doubt. docs/statistics.md has the argument.
 """
 
-import math
-from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
+import time
+from collections.abc import Callable, Hashable, Sequence
 from contextlib import suppress
 from typing import Annotated, Any
 
@@ -13,21 +13,18 @@ import numpy as np
 from msgspec import Meta
 
 from grader.checks.calls import Call
-from grader.checks.cells import LEVELS, MAX_OUTCOMES, Intervals, Outcomes, plain
+from grader.checks.cells import all_plain
 from grader.checks.diagnosis import FIT_LEVEL, Mistake, diagnose
-from grader.checks.sequences import Draws, against_draws, against_law
+from grader.checks.laws import KnownLaw, Law, SampledLaw
+from grader.checks.longer_look import FIRST_LOOK, fault_in_draws
+from grader.checks.sequences import fault_among
 from grader.checks.test import Test
 from grader.checks.values import show
 from grader.errors import Diagnosis, Failure, Wrong
 from grader.sandbox import wire
 from grader.sandbox.worker import sampling
-from reference.arrays import Floats
 
-# The chances of 0, 1, 2, ...; or each outcome's chance; or the distribution function of a continuous law.
-Law = Sequence[float] | Floats | Mapping[Any, float] | Callable[[float], float]
-
-SAMPLES = 4000
-_MAX_ENTRIES = 16
+_LOOKS_FOR_A_DIAGNOSIS = 4  # laws that are both wrong may be close to each other
 
 _RESEEDS = Diagnosis(
     "reseeds",
@@ -37,102 +34,99 @@ _RESEEDS = Diagnosis(
 
 
 def expect_law(
-    test: Test, call: Call, law: Law, mistakes: Sequence[Mistake[Law]] = (), *, samples: int = SAMPLES
+    test: Test, call: Call, law: Law, mistakes: Sequence[Mistake[Law]] = (), *, samples: int | None = None
 ) -> None:
-    """`expect_law(test, Call("toss"), {"heads": 0.5, "tails": 0.5})`. A mistake is the law that it would give."""
+    """Raises `Wrong` unless the call's results are independent draws from `law`.
+
+    `expect_law(test, Call("toss"), {"heads": 0.5, "tails": 0.5})`. A law is a dictionary of chances, a list of the
+    chances of 0, 1, 2, ..., or a continuous distribution function. The model of a mistake is the law that it gives.
+    To give the function a generator, pass `np.random.default_rng(test.seed())` in the call.
+
+    It calls the function often enough to show a chance that is off by 0.02, or a result of chance 0.003 that never
+    comes. With `samples`, it calls it that often, and goes on only if the results look suspicious.
+    """
+    evidence = KnownLaw(law)
     with call.shown_on_failure(test):
-        results = _draw(test, call, samples)
-        if fault := fault_under(law, results, test.spend()):
-            raise _wrong(test, call, results, fault, mistakes)
+        sampler = _Sampler(test, call, samples)
+        if fault := fault_in_draws(evidence, sampler.first, sampler.more, test.spend(), thorough=samples is None):
+            wrong = sampler.wrong(fault)
+            if mistakes and sampler.has_varied:
+                wrong.diagnosis = _diagnosis(sampler, evidence.results, mistakes)
+            raise wrong
 
 
 def expect_same_law(
-    test: Test, call: Call, reference: Callable[[np.random.Generator], Any], *, samples: int = SAMPLES
+    test: Test, call: Call, reference: Callable[[np.random.Generator], Any], *, samples: int | None = None
 ) -> None:
-    """The call's results are distributed as those of `reference(rng)`.
+    """Raises `Wrong` unless the call's results are distributed as those of your `reference(rng)`.
 
     They may be numbers, text, or sequences of these. Of a sequence of numbers that takes many values, the first entries
-    and a weighted sum are compared. It takes about twice the samples of a known law to show the same fault.
+    and a weighted sum are compared. `samples` is as in `expect_law`, which needs half the calls to show the same fault.
     """
     rng = np.random.default_rng(test.seed(128))
-    # The cells are chosen on draws of their own, since choosing them on the evidence would void the guarantee.
-    pilot, ours = ([_as_if_sent(reference(rng)) for _ in range(samples)] for _ in range(2))
+    evidence = SampledLaw(lambda count: _as_if_sent(reference, rng, count), samples or FIRST_LOOK)
     with call.shown_on_failure(test):
-        results = _draw(test, call, samples)
-        views, rate = list(_views(pilot)), test.spend()
-        for subject, view in views:
-            seen = list(map(view, pilot))
-            many_numbers = len(set(seen)) > MAX_OUTCOMES and all(map(_is_number, seen))
-            cells = Intervals.quantiles(np.array(seen, float)) if many_numbers else Outcomes.commonest(seen)
-            rough = np.bincount(cells.sort(seen), minlength=cells.size) / samples
-            draws = Draws(cells.sort(map(view, results)), cells.groups, subject)
-            if fault := against_draws(draws, cells.sort(map(view, ours)), rough, rate / len(views)):
-                raise _wrong(test, call, results, fault)
+        sampler = _Sampler(test, call, samples)
+        if fault := fault_in_draws(evidence, sampler.first, sampler.more, test.spend(), thorough=samples is None):
+            raise sampler.wrong(fault)
 
 
 def fault_under(law: Law, results: Sequence[Hashable], false_fail_rate: float, noun: str = "result") -> str | None:
-    """What shows that `results` are not independent draws from `law`, if anything does."""
-    cells: Intervals | Outcomes
-    if callable(law):
-        cells = Intervals(LEVELS, [f"in the lowest {100 * level:g}% of the distribution" for level in LEVELS])
-        chances = np.diff([0, *sorted(LEVELS), 1, 1])
-        found = cells.sort(float(law(result)) if _is_number(result) else None for result in results)  # type: ignore[arg-type]
-    else:
-        table = dict(law) if isinstance(law, Mapping) else dict(enumerate(law))
-        if not (math.isclose(sum(table.values()), 1, abs_tol=1e-6) and min(table.values()) >= 0):
-            raise ValueError(f"A law's chances are at least 0 and add up to 1, unlike {show(list(table.values()))}.")
-        cells = Outcomes(map(plain, table))
-        chances = np.bincount(cells.sort(map(plain, table)), list(table.values()), cells.size).astype(float)
-        found = cells.sort(results)
-    if (impossible := chances[found] == 0).any():
-        first = int(impossible.argmax())
-        return f"{noun.capitalize()} number {first + 1} was {show(results[first])}, which should never happen."
-    return against_law(Draws(found, cells.groups, f"the {noun}"), chances / chances.sum(), false_fail_rate)
+    """What shows that `results`, which are at hand, are not independent draws from `law`, if anything does."""
+    evidence = KnownLaw(law, noun)
+    return evidence.add(results) or fault_among(evidence.on_shares() + evidence.on_order(), false_fail_rate)
 
 
-def _draw(test: Test, call: Call, count: int) -> list[Hashable]:
-    exactly = Annotated[list[Any], Meta(min_length=count, max_length=count)]
-    results = test.student.run(sampling.draw, call.name, call.arguments, call.keywords, count, returns=exactly)
-    return list(map(plain, results))
+class _Sampler:
+    """Draws results from the student's function."""
 
+    def __init__(self, test: Test, call: Call, samples: int | None) -> None:
+        count = FIRST_LOOK if samples is None else samples
+        if count < 1:
+            raise ValueError("`samples` must be at least 1.")
+        self._student = test.student
+        self._call = call.name, call.arguments, call.keywords
+        exactly = Annotated[list[Any], Meta(min_length=count, max_length=count)]
+        self.first = all_plain(self._student.run(sampling.draw, *self._call, count, returns=exactly))
+        self.has_varied = len(set(self.first)) > 1
+        self._count = count
+        self._deadline = time.thread_time() + test.limits.cpu_seconds  # for the judge, whose reference may be slow
 
-def _as_if_sent(value: Any) -> Hashable:
-    return plain(wire.decode(wire.encode(wire.Returned(value, ""))).value)  # type: ignore[union-attr]
+    def more(self, count: int) -> list[Hashable]:
+        """In overtime, so fewer or none if that has run out. Never more than at first, which fitted into a message."""
+        if time.thread_time() > self._deadline:
+            return []
+        count = min(count, len(self.first))
+        at_most = Annotated[list[Any], Meta(max_length=count)]
+        with self._student.overtime() as time_left:
+            results = all_plain(self._student.run(sampling.draw_more, *self._call, count, time_left, returns=at_most))
+        self.has_varied = self.has_varied or any(result != self.first[0] for result in results)
+        self._count += len(results)
+        return results
 
-
-def _is_number(value: Hashable) -> bool:
-    return isinstance(value, int | float) and math.isfinite(value)
-
-
-def _views(pilot: list[Hashable]) -> Iterator[tuple[str, Callable[[Any], Hashable]]]:
-    """The aspects of a result to compare, each with its name."""
-    yield "the result", lambda result: result
-    if len(set(pilot)) <= MAX_OUTCOMES or not any(isinstance(result, tuple) for result in pilot):
-        return
-    yield "the number of entries", lambda result: len(_entries(result))
-    for index in range(min(max(len(_entries(result)) for result in pilot), _MAX_ENTRIES)):
-        yield f"entry {index}", lambda result, index=index: plain(_entries(result)[index : index + 1])  # type: ignore[misc]
-    yield "a weighted sum of the entries", _weighted_sum
-
-
-def _weighted_sum(result: Hashable) -> float:
-    """Shows entries that move together. A plain sum is often constant, which would leave only rounding to compare."""
-    return float(sum(entry * math.sqrt(index + 2) for index, entry in enumerate(_entries(result)) if _is_number(entry)))
-
-
-def _entries(result: Hashable) -> list[Any]:
-    return [entry for item in result for entry in _entries(item)] if isinstance(result, tuple) else [result]
-
-
-def _wrong(test: Test, call: Call, results: list[Hashable], fault: str, mistakes: Sequence[Mistake[Law]] = ()) -> Wrong:
-    wrong = Wrong(fault)
-    with suppress(Failure):
-        if len(set(results)) == 1:
-            wrong.message = f"All {len(results):,} calls gave {show(results[0])}. {fault}"
-            # A function that never draws gives one result too, so reseeding is named only when it is seen.
-            if test.student.run(sampling.reseeds, call.name, call.arguments, call.keywords, returns=bool):
+    def wrong(self, fault: str) -> Wrong:
+        if self.has_varied:
+            return Wrong(fault)
+        wrong = Wrong(f"All {self._count:,} calls gave {show(self.first[0])}. {fault}")
+        # A function that never draws gives one result too, so reseeding is named only when it is seen.
+        with suppress(Failure):
+            if self._student.run(sampling.reseeds, *self._call, returns=bool):
                 wrong.diagnosis = _RESEEDS
-        elif mistakes:
-            more = _draw(test, call, 3 * len(results))  # laws that are both wrong may be close to each other
-            wrong.diagnosis = diagnose(mistakes, lambda law: fault_under(law, more, FIT_LEVEL) is None)
-    return wrong
+        return wrong
+
+
+def _diagnosis(sampler: _Sampler, seen: list[Hashable], mistakes: Sequence[Mistake[Law]]) -> Diagnosis | None:
+    results, wanted = list(seen), _LOOKS_FOR_A_DIAGNOSIS * len(sampler.first)
+    with suppress(Failure):
+        while len(results) < wanted and (more := sampler.more(wanted - len(results))):
+            results += more
+        return diagnose(mistakes, lambda law: fault_under(law, results, FIT_LEVEL) is None)
+    return None
+
+
+def _as_if_sent(
+    reference: Callable[[np.random.Generator], Any], rng: np.random.Generator, count: int
+) -> list[Hashable]:
+    """Results of the reference, in the form in which the student's arrive."""
+    values = [sampling.snapshot(reference(rng)) for _ in range(count)]
+    return all_plain(wire.decode(wire.encode(wire.Returned(values, ""))).value)  # type: ignore[union-attr]

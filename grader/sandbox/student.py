@@ -11,6 +11,7 @@ from typing import Any
 
 import cloudpickle
 import msgspec
+from msgspec.structs import replace
 
 from grader.assignment.spec import Limits
 from grader.errors import CannotGrade, Failure
@@ -18,9 +19,13 @@ from grader.sandbox import crashes, wire
 from grader.sandbox.launch import Process
 from grader.sandbox.objects import StudentModule
 from grader.sandbox.watchdog import Limit, Watchdog
+from grader.sandbox.worker import sampling
 from grader.sandbox.worker.program import Program, command_line
 from grader.sandbox.worker.protocol import Usage
 from grader.seeds import Seeds
+
+# Shares of a test's time limits. The work is asked to stop at the first, which leaves it room to wind up.
+_OVERTIME_OFFERED, _OVERTIME_ALLOWED = 0.4, 0.5
 
 
 class Student:
@@ -36,6 +41,7 @@ class Student:
         self._seeds = seeds
         self._usage: Usage | None = None
         self._fatal: Failure | None = None
+        self._overtime_cpu = self._overtime_wall = 0.0  # in seconds
         try:
             process.channel.receive(0)
         except (EOFError, wire.BadEvidence) as error:
@@ -108,12 +114,30 @@ class Student:
                 if self._usage is None:
                     os.sched_setaffinity(self._process.pid, cores)
 
+    @contextmanager
+    def overtime(self) -> Iterator[tuple[float, float]]:
+        """For work that the grader chooses to add, such as a longer look. Its time is not held against the student.
+
+        Yields the seconds of CPU and of wall time that are left for such work in this test. It must stop by then.
+        """
+        self._watchdog.stretch = 1 + _OVERTIME_ALLOWED
+        started, cpu_before = time.monotonic(), self.run(sampling.cpu_time, returns=float)
+        yield (
+            _OVERTIME_OFFERED * self._limits.cpu_seconds - self._overtime_cpu,
+            _OVERTIME_OFFERED * self._limits.wall_limit - self._overtime_wall,
+        )
+        # This is the student's word, so it is believed only up to what is allowed.
+        used = max(0.0, self.run(sampling.cpu_time, returns=float) - cpu_before)
+        self._overtime_cpu = min(self._overtime_cpu + used, _OVERTIME_ALLOWED * self._limits.cpu_seconds)
+        self._overtime_wall += time.monotonic() - started
+
     def finish(self) -> Usage:
         """Ends the process, and says what it used."""
         if self._usage is None:
             self._watchdog.stop()
             self.wall_seconds = time.monotonic() - self._started
-            self._usage = self._process.end()
+            usage = self._process.end()
+            self._usage = replace(usage, cpu_seconds=max(0.0, usage.cpu_seconds - self._overtime_cpu))
             self._process.channel.close()
         return self._usage
 

@@ -33,6 +33,7 @@ class Watchdog(threading.Thread):
         super().__init__(daemon=True)
         self.broken: Limit | None = None
         self.waiting = True  # False while the judge thinks, which is not the student's time
+        self.stretch = 1.0  # of the time limits, for a test that has overtime
         self._process = process
         self._limits = limits
         self._waited = 0.0
@@ -59,16 +60,14 @@ class Watchdog(threading.Thread):
 
     def _broken_limit(self, process: "psutil.Process") -> Limit | None:
         with process.oneshot():
-            if sum(process.cpu_times()[:2]) > self._limits.cpu_seconds:
+            if sum(process.cpu_times()[:2]) > self.stretch * self._limits.cpu_seconds:
                 return "cpu"
             if process.memory_info().rss > self._limits.memory_mb * 2**20:
                 return "memory"
             if process.num_threads() > MAX_THREADS:
                 return "threads"
-        if (
-            self._waited > self._limits.wall_limit
-            and self._waited - _queued_seconds(process.pid) > self._limits.wall_limit
-        ):
+        wall_limit = self.stretch * self._limits.wall_limit
+        if self._waited > wall_limit and self._waited - _queued_seconds(process.pid) > wall_limit:
             return "wall"
         if self._process.uncapped_scratch and _overfull(self._process.uncapped_scratch, process.pid):
             return "scratch"

@@ -3,16 +3,14 @@ from statistics import NormalDist
 import numpy as np
 import pytest
 
-from grader.checks.cells import Outcomes
 from grader.checks.distribution import fault_under
-from grader.checks.sequences import Draws, against_draws
+from grader.checks.laws import KnownLaw, SampledLaw
+from grader.checks.longer_look import fault_in_draws
 
 IMPORTS = """
 from statistics import NormalDist
 import numpy as np
-from grader.checks.calls import Call
-from grader.checks.distribution import expect_law
-from grader.checks.distribution import expect_same_law
+from grader.api import Call, expect_law, expect_same_law
 """
 DIE = 'expect_law(test, Call("f"), [1 / 6] * 6)'
 NORMAL = 'expect_law(test, Call("f"), NormalDist().cdf)'
@@ -25,9 +23,9 @@ def like(reference):
 
 @pytest.fixture
 def judge(make_assignment, grade_code):
-    def run(body, result, parameters=""):
-        folder = make_assignment(f"{IMPORTS}\n@check\ndef only(test):\n    {body}\n", 'entry = "f"')
-        code = f"import random\nimport numpy as np\nrng = np.random.default_rng()\ndef f({parameters}): return {result}"
+    def run(body, result, parameters="", toml=""):
+        folder = make_assignment(f"{IMPORTS}\n@check\ndef only(test):\n    {body}\n", f'entry = "f"\n{toml}')
+        code = f"import random, time, numpy as np\nrng = np.random.default_rng()\ndef f({parameters}): return {result}"
         return grade_code(folder, code).test_results[0]
 
     return run
@@ -99,11 +97,42 @@ def test_a_continuous_chain_fails_though_its_law_is_right():
     assert "independent" in fault_under(NormalDist().cdf, (0.6 * noise[1:] + 0.8 * noise[:-1]).tolist(), 1e-10)
 
 
-def test_correct_draws_fail_no_more_often_than_the_rate():
-    rng, groups = np.random.default_rng(0), Outcomes(range(3)).groups
-    pairs = rng.choice(3, (200, 2, 300), p=LAW)
-    assert np.mean([fault_under(LAW, theirs.tolist(), 0.1) is not None for theirs, _ in pairs]) <= 0.1
-    rough = np.array([0.4, 0.4, 0.2, 0])
-    assert (
-        np.mean([against_draws(Draws(theirs, groups), ours, rough, 0.1) is not None for theirs, ours in pairs]) <= 0.1
-    )
+def fails(law, actual, rate, sampled, secret, first=4000, thorough=True):
+    rng = np.random.default_rng(secret)
+
+    def drawing_from(chances):
+        return lambda count: rng.choice(len(chances), count, p=chances).tolist()
+
+    evidence, draw = SampledLaw(drawing_from(law), first) if sampled else KnownLaw(law), drawing_from(actual)
+    return fault_in_draws(evidence, draw(first), draw, rate, thorough) is not None
+
+
+@pytest.mark.parametrize("sampled", [False, True])
+def test_correct_draws_fail_no_more_often_than_the_rate(sampled):
+    assert np.mean([fails(LAW, LAW, 0.05, sampled, secret, first=100) for secret in range(60)]) <= 0.05
+
+
+@pytest.mark.parametrize("sampled", [False, True])
+@pytest.mark.parametrize(("law", "actual"), [([0.5, 0.5], [0.52, 0.48]), ([0.6, 0.397, 0.003], [0.602, 0.398, 0])])
+def test_small_faults_are_caught_by_default(law, actual, sampled):
+    assert all(fails(law, actual, 1e-10, sampled, secret) for secret in range(5))
+
+
+def test_a_suspicious_first_look_of_a_given_size_gets_a_longer_one():
+    first_look = np.random.default_rng(0).choice(2, 1000, p=[0.58, 0.42]).tolist()
+    assert fault_under([0.5, 0.5], first_look, 1e-10) is None
+    assert fails([0.5, 0.5], [0.58, 0.42], 1e-10, sampled=False, secret=0, first=1000, thorough=False)
+
+
+@pytest.mark.parametrize(("chance", "verdict"), [(0.5, "passed"), (0.52, "wrong")])
+def test_a_generator_in_the_call_gives_new_draws_in_the_longer_look(judge, chance, verdict):
+    body = 'expect_law(test, Call("f", np.random.default_rng(test.seed())), [0.5, 0.5])'
+    assert judge(body, f"int(rng.random() < {chance})", "rng").verdict == verdict
+
+
+def test_the_longer_look_costs_a_slow_function_none_of_its_time(judge):
+    """Two first looks take 0.8 of the limit. The first check wants over 5,000 more calls, which would take 0.5."""
+    body = 'for _ in range(2): expect_law(test, Call("f"), [0.5, 0.5])'
+    busy = "sum(iter(lambda end=time.thread_time() + 1e-4: time.thread_time() < end, False))"
+    result = judge(body, f"0 * {busy} + random.randrange(2)", toml="limits = {cpu_seconds = 1, wall_seconds = 60}")
+    assert result.verdict == "passed"

@@ -1,25 +1,17 @@
-"""The small functions of a first lesson, as the reference computes them and as known mistakes do."""
+"""The functions of the task, as known mistakes compute them."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
+from formulas import discounted_return, epsilon_greedy_probabilities
 
-from grader.checks.diagnosis import Mistake
+from grader.api import Mistake
 from reference.arrays import Floats
 from reference.averages import incremental_mean, recency_weights
-from reference.monte_carlo import discounted_returns
-from reference.policies import epsilon_greedy, softmax
+from reference.policies import softmax
 
 Mistakes = list[Mistake[Callable[..., Any]]]
-
-
-def discounted_return(rewards: Sequence[float], gamma: float) -> float:
-    return discounted_returns(rewards, gamma)[0] if rewards else 0.0
-
-
-def epsilon_greedy_probabilities(values: Floats, epsilon: float) -> Floats:
-    return epsilon_greedy(values, epsilon).probabilities
 
 
 def _discounts_by(fixed: float) -> Callable[..., Any]:
