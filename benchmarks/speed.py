@@ -1,8 +1,11 @@
 """Measures rlgrade's speed through its commands, with confinement on, as ratios within one run. Use an idle machine.
 
 python benchmarks/speed.py [PART...]
+
+Without a part it runs all but `quick`, which gives the two headline ratios from a small sample in about half a minute.
 """
 
+import compileall
 import itertools
 import re
 import shutil
@@ -10,13 +13,14 @@ import sys
 import tempfile
 from pathlib import Path
 
-from timing import cost, medians
+from timing import Cost, cost, medians
 
 from grader.assignment.catalogue import BUNDLED, bundled_names
 from grader.authoring.packing.filling import write_files
 
 PEERS = Path(__file__).resolve().parent / "peers"
 SOLUTION = BUNDLED / "bandits/solution.py"
+PUBLISHED_SETTINGS = (0, 0.1, 0), (0, 0, 1), (0.15, 0.1, 0), (0.15, 0, 1)  # alpha, epsilon and initial
 
 
 def row(*cells):
@@ -47,19 +51,46 @@ def pytest_peer():
     return cost("pytest", *arguments, SUBMISSION=str(SOLUTION), PYTEST_DISABLE_PLUGIN_AUTOLOAD="1")
 
 
+def bare_file():
+    """`python bandits.py`, once for each of the course's published settings."""
+    runs = [
+        cost(sys.executable, SOLUTION, f"--alpha={alpha}", f"--epsilon={epsilon}", f"--initial={initial}")
+        for alpha, epsilon, initial in PUBLISHED_SETTINGS
+    ]
+    return Cost(sum(run.cpu for run in runs), sum(run.wall for run in runs), 0, "")
+
+
+def cold_check():
+    return cost("rlgrade", "check", SOLUTION, "-a", "bandits")
+
+
+def ratio_row(title, ours, theirs):
+    row(title, f"{ours:.3f} s", f"{theirs:.3f} s", f"{theirs / ours:.1f}")
+
+
+def quick(work):
+    """In a small class the command's start would weigh too much, so this takes the difference of two classes."""
+    few, more = make_class(work / "few", [SOLUTION], 2), make_class(work / "more", [SOLUTION], 32)
+    bare, check, small, large = medians(
+        bare_file, cold_check, lambda: grade(few, "-j1"), lambda: grade(more, "-j1"), rounds=3
+    )
+    table("bandits", "rlgrade", "The bare file", "Ratio")
+    ratio_row("CPU for one more submission in a class", (large.cpu - small.cpu) / 30, bare.cpu)
+    ratio_row("Wall time of a cold `rlgrade check`", check.wall, bare.wall)
+
+
 def bandits(work):
     same = make_class(work / "same", [SOLUTION], 300)
     mixed = make_class(work / "mixed", sorted(BUNDLED.glob("bandits/[aw]*/*.py")), 300)
-    peer, check = medians(pytest_peer, lambda: cost("rlgrade", "check", SOLUTION, "-a", "bandits"), rounds=9)
+    bare, peer, check = medians(bare_file, pytest_peer, cold_check, rounds=9)
     one, two, varied = medians(lambda: grade(same, "-j1"), lambda: grade(same, "-j2"), lambda: grade(mixed), rounds=3)
     table("bandits", "rlgrade", "Against", "Ratio")
-    for title, ours, theirs in [
-        ("CPU for a submission, 300 variants of the solution; pytest on the solution", two.cpu / 300, peer.cpu),
-        ("The same, 300 variants of all right and wrong examples", varied.cpu / 300, peer.cpu),
-        ("Wall time of a cold `rlgrade check`; pytest", check.wall, peer.wall),
-        ("Wall time of the class with two jobs; with one", two.wall, one.wall),
-    ]:
-        row(title, f"{ours:.3f} s", f"{theirs:.3f} s", f"{theirs / ours:.2f}")
+    ratio_row("CPU for a submission, 300 variants of the solution; the bare file", two.cpu / 300, bare.cpu)
+    ratio_row("The same; pytest on the solution", two.cpu / 300, peer.cpu)
+    ratio_row("The same, 300 variants of all right and wrong examples; the bare file", varied.cpu / 300, bare.cpu)
+    ratio_row("Wall time of a cold `rlgrade check`; the bare file", check.wall, bare.wall)
+    ratio_row("The same; pytest on the solution", check.wall, peer.wall)
+    ratio_row("Wall time of the class with two jobs; with one", two.wall, one.wall)
 
 
 def control(work):
@@ -147,11 +178,14 @@ def commands(work):
         row(f"`{command}`", f"{cost('rlgrade', *command.split(), cwd=work).wall:.2f} s")
 
 
-PARTS = {part.__name__: part for part in (bandits, control, confinement, scale, assignments, commands)}
+FULL_RUN = bandits, control, confinement, scale, assignments, commands
+PARTS = {part.__name__: part for part in (quick, *FULL_RUN)}
 
 if __name__ == "__main__":
     if unknown := set(sys.argv[1:]) - set(PARTS):
         sys.exit(f"There is no part {unknown.pop()}. Choose from: {', '.join(PARTS)}.")
-    for part in sys.argv[1:] or PARTS:
+    for package in ("grader", "reference"):  # as pip does on installing
+        compileall.compile_dir(PEERS.parents[1] / package, quiet=1)
+    for part in [PARTS[name] for name in sys.argv[1:]] or FULL_RUN:
         with tempfile.TemporaryDirectory() as scratch:
-            PARTS[part](Path(scratch))
+            part(Path(scratch))

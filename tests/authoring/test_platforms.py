@@ -109,7 +109,7 @@ def test_gradescopes_setup_runs_from_either_folder_and_gets_a_newer_python(tmp_p
     assert (tmp_path / "log").read_text().splitlines()[-3:] == [
         "apt-get install -y python3.11-venv",
         "python3.11 -m venv venv",
-        f"pip install ./source/{next(source.glob('*.whl')).name}",
+        f"pip install ./source/{next(source.glob('*.whl')).name} -r source/requirements.txt",
     ]
 
 
@@ -261,6 +261,16 @@ def test_recodexs_steps_fit_the_worker(tmp_path, capsys):
     advised = re.findall(r"(--worker-\w+) (\d+)", capsys.readouterr().out)
     assert max(limits(*(f"{option}={value}" for option, value in advised))) == (50, 2048)
     assert "--worker" not in capsys.readouterr().out
+
+
+def test_an_export_requires_the_assignments_packages(tmp_path, recodex_worker, make_assignment):
+    assignment = make_assignment(RETURNS_TRUE, 'packages = ["numpy", "openpyxl"]')
+    source, box = export("gradescope", assignment, tmp_path / "source"), export("recodex", assignment, tmp_path / "box")
+    assert all("openpyxl" in (folder / "requirements.txt").read_text().splitlines() for folder in (source, box))
+    _, done = judged(
+        recodex_worker, write_tree(box, {"a.py": "import openpyxl\ndef main(): return True"}), "works a.py"
+    )
+    assert "GRADER ERROR" in done.stdout and "pip install openpyxl" in done.stdout
 
 
 def test_an_export_over_a_readable_file_is_private(tmp_path):

@@ -8,6 +8,7 @@ import msgspec
 
 from grader.assignment import calculators
 from grader.assignment.loading import Assignment
+from grader.assignment.packages import pip_names
 from grader.authoring.packing.filling import filled
 from grader.authoring.packing.freezing import freeze
 from grader.authoring.packing.wheel import build_wheel, requirements, zipped
@@ -35,6 +36,7 @@ class Allowance(NamedTuple):
 def gradescope(assignment: Assignment, secret: str, unconfined: bool) -> Export:
     scripts = {"setup.sh": filled("gradescope-setup"), "run_autograder": filled("gradescope-run")}
     files = scripts | dict([build_wheel()]) | _bundle(assignment, secret, unconfined)
+    files["requirements.txt"] = _requirements(assignment)
     needed = _needed_for(assignment, assignment.tests)
     minutes = math.ceil(needed.seconds / 60)
     advice = [
@@ -73,10 +75,15 @@ def recodex(assignment: Assignment, secret: str, unconfined: bool, worker: Allow
         "rlgrade-judge": b"#!/usr/bin/env python3\n" + zipped(program, private=True),
         "README.md": readme,
         "score-config.json": json.render(config).encode(),
-        "requirements.txt": "\n".join([*requirements(), ""]).encode(),
+        "requirements.txt": _requirements(assignment),
     }
     archive = zipped(files, executable=["rlgrade-judge"], private=True)
     return Export(archive, ["Its README.md has the steps to take in ReCodEx.", *shortfalls])
+
+
+def _requirements(assignment: Assignment) -> bytes:
+    """The grader's packages, and those that the assignment lets students import."""
+    return "\n".join([*requirements(), *pip_names(assignment.spec.packages), ""]).encode()
 
 
 def _needed_for(assignment: Assignment, tests: Iterable[str]) -> Allowance:

@@ -7,6 +7,7 @@ import msgspec
 
 from grader.assignment.layers import locate
 from grader.assignment.loading import Assignment, load_assignment
+from grader.assignment.packages import require_packages
 from grader.errors import CannotGrade
 from grader.sandbox.launcher import UNCONFINED, Sandbox
 from grader.sandbox.probe import confinement_problem
@@ -31,4 +32,6 @@ class Bundle(msgspec.Struct):
 
 def open_bundle(folder: Path) -> tuple[Bundle, Assignment]:
     bundle = msgspec.json.decode((folder / BUNDLE_FILE).read_bytes(), type=Bundle)
-    return bundle, load_assignment(*locate(bundle.assignment, folder))
+    assignment = load_assignment(*locate(bundle.assignment, folder))
+    require_packages(assignment.name, assignment.spec.packages)
+    return bundle, assignment

@@ -3,6 +3,7 @@
 It never sees a secret, a seed or a submission. Those go from the judge straight to the forked process.
 """
 
+import ctypes
 import gc
 import importlib
 import math
@@ -11,6 +12,7 @@ import resource
 import signal
 import socket
 import traceback
+from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 from typing import NoReturn
@@ -21,14 +23,16 @@ from grader.sandbox.worker import session
 from grader.sandbox.worker.confinement import Confinement, import_guards
 from grader.sandbox.worker.protocol import MAX_OPEN_FILES, SCRATCH_MEGABYTES, Ready, ServerSettings, Start, Usage
 from grader.sandbox.worker.scratch import Scratch
+from grader.sandbox.worker.warm_up import warm_up
 
 _decode_start = msgspec.json.Decoder(Start).decode
 
 
 def prepare() -> None:
     """Does the work that is the same for every server."""
-    session.warm_up()
     import_guards()
+    session.warm_up()
+    warm_up()
 
 
 def serve_forks(descriptor: int) -> NoReturn:
@@ -50,6 +54,7 @@ def _serve(control: socket.socket, scratch: Scratch, settings: ServerSettings) -
         control.send(msgspec.json.encode(Ready(problem=str(error))))
         return
     own_size = int(Path("/proc/self/statm").read_text().split()[0]) * resource.getpagesize()
+    fork = _quickest_fork()
     gc.freeze()  # a collection in the child would otherwise copy every page of the parent
     gc.enable()
     control.send(msgspec.json.encode(Ready(str(scratch.path), scratch.capped)))
@@ -58,7 +63,9 @@ def _serve(control: socket.socket, scratch: Scratch, settings: ServerSettings) -
         if not request:
             return
         limits = _decode_start(request)
-        child = os.fork()
+        child = fork()
+        if child < 0:
+            raise OSError("This machine allows no more processes.")
         if child == 0:
             try:
                 control.close()
@@ -80,6 +87,16 @@ def _serve(control: socket.socket, scratch: Scratch, settings: ServerSettings) -
             usage = _end(child)
         scratch.wipe()
         control.send(msgspec.json.encode(usage))
+
+
+def _quickest_fork() -> Callable[[], int]:
+    """`os.fork` repairs the locks of other threads and reseeds `random`, which adds a tenth to a small test's cost.
+
+    A server with one thread can call the C library directly. Each request seeds the generators anyway.
+    """
+    if len(os.listdir("/proc/self/task")) > 1:
+        return os.fork
+    return ctypes.PyDLL(None).fork
 
 
 def _set_limits(limits: Start, own_size: int) -> None:
