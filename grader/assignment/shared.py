@@ -3,7 +3,6 @@
 import ast
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
-from importlib.abc import MetaPathFinder
 from importlib.machinery import ModuleSpec
 from importlib.util import spec_from_file_location
 from pathlib import Path
@@ -54,7 +53,7 @@ def shared_files_imported(source: Path, text: bytes, assignment: Path) -> list[P
     return list(dict.fromkeys(files))
 
 
-class SharedFinder(MetaPathFinder):
+class SharedFinder:
     """Finds shared folders alone. Putting their parent on `sys.path` would offer all else that lies there too."""
 
     def __init__(self, assignment: Path) -> None:

@@ -1,42 +1,56 @@
 """The `rlgrade` command."""
 
 import argparse
+import gc
 import io
 import os
 import sys
 from collections.abc import Sequence
 from contextlib import nullcontext
+from types import ModuleType
 
-from grader.cli import catalogue, check, doctor, export, figures, grade, gradebook, handout, new, verify
 from grader.errors import CannotGrade
 from grader.sandbox.head_start import head_start
 from grader.text import printable
 
-_COMMANDS = {
-    "list": catalogue,
-    "check": check,
-    "grade": grade,
-    "gradebook": gradebook,
-    "new": new,
-    "verify": verify,
-    "handout": handout,
-    "export": export,
-    "figures": figures,
-    "doctor": doctor,
-}
 _RUN_STUDENT_CODE = ("check", "grade", "verify", "doctor")
 _CANNOT_GRADE, _INTERRUPTED = 2, 130
+_OBJECTS_BETWEEN_COLLECTIONS = 20_000
 
 
 def run(arguments: Sequence[str]) -> int:
+    runs_student_code = bool(arguments) and arguments[0] in _RUN_STUDENT_CODE
+    with head_start() if runs_student_code else nullcontext():
+        return _run(arguments)
+
+
+def _commands() -> dict[str, ModuleType]:
+    """Imported here, so that the head start comes first."""
+    from grader.cli import catalogue, check, doctor, export, figures, grade, gradebook, handout, new, verify
+
+    return {
+        "list": catalogue,
+        "check": check,
+        "grade": grade,
+        "gradebook": gradebook,
+        "new": new,
+        "verify": verify,
+        "handout": handout,
+        "export": export,
+        "figures": figures,
+        "doctor": doctor,
+    }
+
+
+def _run(arguments: Sequence[str]) -> int:
+    modules = _commands()
     parser = argparse.ArgumentParser(prog="rlgrade", description="Grade reinforcement-learning assignments.")
     commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
-    for name, module in _COMMANDS.items():
+    for name, module in modules.items():
         module.add_arguments(commands.add_parser(name, help=module.__doc__, description=module.__doc__))
     options = parser.parse_args(arguments)
     try:
-        with head_start() if options.command in _RUN_STUDENT_CODE else nullcontext():
-            return int(_COMMANDS[options.command].run(options))
+        return int(modules[options.command].run(options))
     except (CannotGrade, OSError) as error:
         print(f"rlgrade: {printable(str(error))}", file=sys.stderr)
         return _CANNOT_GRADE
@@ -50,4 +64,8 @@ def main() -> None:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
-    sys.exit(run(sys.argv[1:]))
+    # Most objects come from imports and stay for good. Collecting would take a sixth of a short command's time.
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+    code = run(sys.argv[1:])
+    gc.freeze()
+    sys.exit(code)

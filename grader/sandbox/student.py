@@ -9,13 +9,12 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
-import cloudpickle
 import msgspec
 from msgspec.structs import replace
 
 from grader.assignment.spec import Limits
 from grader.errors import CannotGrade, Failure
-from grader.sandbox import crashes, wire
+from grader.sandbox import crashes, pickling, wire
 from grader.sandbox.launch import Process
 from grader.sandbox.objects import StudentModule
 from grader.sandbox.watchdog import Limit, Watchdog
@@ -82,7 +81,7 @@ class Student:
         if self._fatal:
             raise self._fatal
         try:
-            reply = self._converse(cloudpickle.dumps((self._seeds.draw(64), function, arguments)), answer)
+            reply = self._converse(pickling.dumps((self._seeds.draw(64), function, arguments)), answer)
             self.output = reply.output[-2000:]
             if isinstance(reply, wire.Raised):
                 raise crashes.raised(reply, self._files, self._limits)

@@ -1,5 +1,6 @@
 """Landlock: student code reads the Python installation, and reads and writes its scratch folder."""
 
+import glob
 import os
 import site
 import sys
@@ -37,7 +38,8 @@ def prepare_file_rules(scratch: Path, private: list[Path]) -> Callable[[], None]
         os.close(rule.parent_fd)
 
     roots = {path.resolve() for path in _installation() if os.path.exists(path)}
-    package_folders = {INSTALLED_IN, *roots, *(path for root in roots for path in root.glob("python3*/*-packages"))}
+    nested = {root / name for root in roots for name in glob.glob("python3*/*-packages", root_dir=root)}
+    package_folders = {INSTALLED_IN, *roots, *nested}
     hidden = {path.resolve() for path in private} | answer_folders(package_folders)
     for root in roots:
         for path, access in _readable(root, hidden):
@@ -62,10 +64,8 @@ def _installation() -> Iterator[Path]:
     yield Path(sys.base_prefix, "lib")
     yield from map(Path, _SYSTEM_DATA.split())
     # Extension modules load further shared libraries from where those already loaded came.
-    for line in Path("/proc/self/maps").read_text().splitlines():
-        mapped = Path(line.split(maxsplit=5)[-1])
-        if ".so" in mapped.suffixes and mapped.name.startswith("lib"):
-            yield mapped.parent
+    mapped = {line.split(maxsplit=5)[-1] for line in Path("/proc/self/maps").read_text().splitlines()}
+    yield from {path.parent for path in map(Path, mapped) if ".so" in path.suffixes and path.name.startswith("lib")}
 
 
 def _readable(path: Path, hidden: set[Path]) -> Iterator[tuple[Path, AccessFs]]:
