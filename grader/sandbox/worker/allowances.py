@@ -1,0 +1,96 @@
+"""Makes ordinary Python work where grading has no display, no shared memory and a strict kernel."""
+
+import errno
+import functools
+import os
+import shutil
+import sys
+import threading
+from collections.abc import Callable, Sequence
+from importlib.machinery import ModuleSpec, PathFinder
+from types import ModuleType
+from typing import Any
+
+Patch = Callable[[Any], None]
+
+
+def make_allowances() -> None:
+    os.rename = _also_between_folders(os.rename)
+    os.replace = _also_between_folders(os.replace)
+    when_imported("matplotlib", _ignore_backend)
+    when_imported("matplotlib.pyplot", _draw_off_screen)
+    when_imported("multiprocessing", _use_thread_locks)
+
+
+def when_imported(name: str, patch: Patch) -> None:
+    if name in sys.modules:
+        patch(sys.modules[name])
+        return
+    if _patcher not in sys.meta_path:
+        sys.meta_path.insert(sys.meta_path.index(PathFinder), _patcher)
+    _patcher.patches.setdefault(name, []).append(patch)
+
+
+class _Patcher:
+    def __init__(self) -> None:
+        self.patches: dict[str, list[Patch]] = {}
+
+    def find_spec(self, name: str, path: Sequence[str] | None, target: ModuleType | None = None) -> ModuleSpec | None:
+        spec = PathFinder.find_spec(name, path) if name in self.patches else None
+        if spec and spec.loader:
+            execute = spec.loader.exec_module
+
+            def execute_and_patch(module: ModuleType) -> None:
+                execute(module)
+                for patch in self.patches[name]:
+                    patch(module)
+
+            spec.loader.exec_module = execute_and_patch  # type: ignore[method-assign]
+        return spec
+
+
+_patcher = _Patcher()
+
+
+def _ignore_backend(matplotlib: Any) -> None:
+    matplotlib.use = lambda backend, *args, **kwargs: None
+
+
+def _draw_off_screen(pyplot: Any) -> None:
+    """pyplot calls this function too, for a backend that is named in `rcParams` or in the environment."""
+    switch = pyplot.switch_backend
+    pyplot.switch_backend = lambda newbackend: switch("agg")
+
+
+def _use_thread_locks(multiprocessing: Any) -> None:
+    """Its own locks live in /dev/shm, and even its ThreadPool makes some. With one process, these do the same."""
+
+    def maker(name: str) -> Callable[..., Any]:
+        return lambda *args, **kwargs: getattr(threading, name)(*args, **kwargs)
+
+    for name in ("Lock", "RLock", "Semaphore", "BoundedSemaphore", "Condition", "Event", "Barrier"):
+        setattr(multiprocessing, name, maker(name))
+        setattr(multiprocessing.context.BaseContext, name, staticmethod(maker(name)))
+
+
+def _also_between_folders(rename: Callable[..., None]) -> Callable[..., None]:
+    """The first version of Landlock, as in Ubuntu 22.04, lets nothing be moved to another folder. So it is copied."""
+
+    @functools.wraps(rename)
+    def rename_or_copy(src: Any, dst: Any, **folders: int | None) -> None:
+        try:
+            rename(src, dst, **folders)
+        except OSError as error:
+            if error.errno != errno.EXDEV or any(folders.values()):
+                raise
+            beside = f"{os.fsdecode(dst).rstrip(os.sep)}.moving"
+            if os.path.isdir(src) and not os.path.islink(src):
+                shutil.copytree(src, beside, symlinks=True)
+                rename(beside, dst)
+                shutil.rmtree(src)
+            else:
+                shutil.copyfile(src, beside, follow_symlinks=False)
+                rename(beside, dst)
+                os.unlink(src)
+
+    return rename_or_copy

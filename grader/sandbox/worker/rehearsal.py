@@ -1,0 +1,56 @@
+"""Refuses what grading refuses, on a student's machine that has no guards, so that `check` tells them in time.
+
+This is no protection: code that wants to get round it can.
+"""
+
+import errno
+import os
+import sys
+from typing import Any, NoReturn
+
+from grader.sandbox.worker.allowances import when_imported
+
+_NEW_PROCESS = {"os.exec", "os.fork", "os.forkpty", "os.posix_spawn", "os.spawn", "os.startfile", "subprocess.Popen"}
+_NETWORK = {"socket.getaddrinfo", "socket.gethostbyname", "socket.connect", "socket.sendto"}
+_SYSTEM_FOLDERS = "/dev", "/etc", "/proc", "/sys", "/usr", "/Library", "/System"
+_WRITING = os.O_WRONLY | os.O_RDWR
+
+
+def rehearse_guards(scratch: str) -> None:
+    writable = _prefixes([scratch])
+    installation = [sys.prefix, sys.base_prefix, *filter(None, sys.path), os.path.dirname(os.path.dirname(__file__))]
+    readable = writable + _prefixes([*installation, *_SYSTEM_FOLDERS, os.environ.get("SYSTEMROOT", scratch)])
+
+    def audit(event: str, arguments: tuple[Any, ...]) -> None:
+        if event == "open":
+            path, _, flags = arguments
+            if not isinstance(path, int) and os.fsdecode(path) != os.devnull:
+                place = os.path.normcase(os.path.abspath(os.fsdecode(path))) + os.sep
+                is_writing = flags & _WRITING
+                if not place.startswith(writable if is_writing else readable) and (is_writing or os.path.exists(path)):
+                    raise PermissionError(errno.EACCES, os.strerror(errno.EACCES), path)
+        elif event in _NEW_PROCESS or (event in _NETWORK and not _is_for_asyncio()):
+            _refuse()
+
+    sys.addaudithook(audit)
+    os.system = lambda command: -1  # as under the guards, where it fails without raising
+    when_imported("multiprocessing", _refuse_processes)
+
+
+def _prefixes(folders: list[str]) -> tuple[str, ...]:
+    spellings = (spell(folder) for folder in folders for spell in (os.path.abspath, os.path.realpath))
+    return tuple(os.path.join(os.path.normcase(folder), "") for folder in spellings)
+
+
+def _is_for_asyncio() -> bool:
+    """On Windows, `socket.socketpair` connects to this machine."""
+    return sys._getframe(2).f_code.co_name in ("socketpair", "_fallback_socketpair")
+
+
+def _refuse_processes(multiprocessing: Any) -> None:
+    """Its way of spawning raises no audit event."""
+    multiprocessing.process.BaseProcess.start = lambda self: _refuse()
+
+
+def _refuse() -> NoReturn:
+    raise PermissionError(errno.EPERM, os.strerror(errno.EPERM))
