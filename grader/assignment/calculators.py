@@ -1,25 +1,27 @@
-"""ReCodEx's three ways of turning test scores into one score."""
+"""ReCodEx's three ways of turning test scores into one score. They work in fractions, and round once."""
 
 import ast
 import math
 from collections.abc import Callable, Mapping
+from fractions import Fraction
 from typing import Any
 
+from grader.assignment.points import exact
 from grader.text import suggestion
 
 Tree = dict[str, Any]  # as ReCodEx's universal calculator is configured
 
 # Each function with its number of arguments; None is one or more.
-_FUNCTIONS: dict[str, tuple[int | None, Callable[[list[float]], float]]] = {
-    "avg": (None, lambda values: math.fsum(values) / len(values)),
-    "sum": (None, math.fsum),
-    "mul": (None, math.prod),
+_FUNCTIONS: dict[str, tuple[int | None, Callable[[list[Fraction]], Fraction]]] = {
+    "avg": (None, lambda values: sum(values, Fraction()) / len(values)),
+    "sum": (None, lambda values: sum(values, Fraction())),
+    "mul": (None, lambda values: math.prod(values, start=Fraction(1))),
     "min": (None, min),
     "max": (None, max),
     "sub": (2, lambda values: values[0] - values[1]),
-    "div": (2, lambda values: values[0] / values[1] if values[1] else 0.0),
+    "div": (2, lambda values: values[0] / values[1] if values[1] else Fraction()),
     "neg": (1, lambda values: -values[0]),
-    "clamp": (1, lambda values: min(max(values[0], 0.0), 1.0)),
+    "clamp": (1, lambda values: min(max(values[0], Fraction()), Fraction(1))),
 }
 _OPERATORS = {ast.Add: "sum", ast.Mult: "mul", ast.Sub: "sub", ast.Div: "div"}
 _MAX_FORMULA = 4000
@@ -31,13 +33,17 @@ def uniform(scores: Mapping[str, float]) -> float:
 
 def weighted(scores: Mapping[str, float], weights: Mapping[str, float]) -> float:
     """The weighted mean. A test without a weight weighs 0."""
-    total = math.fsum(weights.get(test, 0) for test in scores)
-    return math.fsum(score * weights.get(test, 0) for test, score in scores.items()) / total if total else 0.0
+    total = sum(exact(weights.get(test, 0)) for test in scores)
+    earned = sum(exact(score) * exact(weights.get(test, 0)) for test, score in scores.items())
+    return float(earned / total) if total else 0.0
 
 
 def expression(scores: Mapping[str, float], formula: str) -> float:
     """Evaluates a formula over test names, such as `clamp(avg(a, b) + 0.2 * c)`. Raises ValueError for a bad one."""
-    return _evaluate(parse(formula), scores)
+    try:
+        return float(_evaluate(parse(formula), scores))
+    except OverflowError as error:
+        raise ValueError("The formula's value is too large.") from error
 
 
 def parse(formula: str) -> Tree:
@@ -84,11 +90,11 @@ def _call(name: str, arguments: list[ast.expr]) -> Tree:
     return {"type": name, "children": [_tree(argument) for argument in arguments]}
 
 
-def _evaluate(tree: Tree, scores: Mapping[str, float]) -> float:
+def _evaluate(tree: Tree, scores: Mapping[str, float]) -> Fraction:
     if tree["type"] == "value":
-        return float(tree["value"])
+        return exact(tree["value"])
     if tree["type"] != "test-result":
         return _FUNCTIONS[tree["type"]][1]([_evaluate(child, scores) for child in tree["children"]])
     if tree["test"] not in scores:
         raise ValueError(f"There is no test '{tree['test']}'. {suggestion(tree['test'], scores)}")
-    return scores[tree["test"]]
+    return exact(scores[tree["test"]])

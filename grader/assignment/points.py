@@ -5,15 +5,22 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import datetime
 from decimal import Decimal
+from fractions import Fraction
 
 Points = int | Decimal  # an instructor may give halves
 
 
+def exact(number: float) -> Fraction:
+    """The fraction that a float stands for: 1/10 for 0.1, and 1/3 for 1 / 3."""
+    simple = Fraction(number).limit_denominator(10**9)
+    return simple if math.isclose(simple, number, rel_tol=1e-14) else Fraction(number)
+
+
 def points_for(score: float, maximum: int, threshold_percent: float = 0) -> int:
-    """Rounds down. The small addition keeps 0.29 × 100 from becoming 28."""
-    if score < threshold_percent / 100:
+    """Rounds down. As in ReCodEx, a millionth of a point is forgiven, for a check that returns 0.3333333."""
+    if exact(score) * 100 < exact(threshold_percent):
         return 0
-    return math.floor(score * maximum + 0.000001)
+    return math.floor(exact(score) * maximum + Fraction(1, 10**6))
 
 
 @dataclass(frozen=True)

@@ -15,6 +15,8 @@ from msgspec import Meta, Struct, msgpack
 MAX_EVIDENCE_BYTES = 8 << 20
 OUT_OF_MEMORY_EXIT = 86  # for a worker with too little memory left to say so
 
+Word = Annotated[str, Meta(max_length=2000)]
+
 _ARRAY, _OPAQUE = 1, 2
 _ARRAY_TYPES = {"b": "|b1", "i": "<i8", "u": "<i8", "f": "<f8"}
 
@@ -38,11 +40,23 @@ class Returned(Struct, tag=0, array_like=True):
     output: str  # the end of what was printed
 
 
+class Facts(Struct, array_like=True):
+    """What tells an exception's cause, whatever its text says."""
+
+    kinds: Annotated[list[Word], Meta(max_length=20)] = []  # the names of its class and of that class's bases
+    errno: int | None = None
+    module: Word = ""  # that an import wanted, or that lacks an attribute
+    name: Word = ""  # of the missing variable, attribute or file
+    names_used: Annotated[list[Word], Meta(max_length=20)] = []  # by the expression that failed
+    unpacked_into: int | None = None  # how many variables, if unpacking failed
+
+
 class Raised(Struct, tag=1, array_like=True):
     type_name: str
     text: str
     frames: Annotated[list[tuple[str, int, str]], Meta(max_length=20)]  # the student's file, line and function
     output: str
+    facts: Facts = msgspec.field(default_factory=Facts)
 
 
 class Asked(Struct, tag=2, array_like=True):

@@ -1,12 +1,12 @@
 """The one rule that says which handed-in file is the solution. docs/submissions.md states it in words."""
 
 import functools
-import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import PurePosixPath
 
 from grader.submission.files import Ambiguous, Refused
+from grader.submission.lookalikes import plain_name
 from grader.submission.modules import Definition, Modules
 from grader.submission.outline import Function, Outline
 from grader.submission.sources import Source, sources_of
@@ -15,8 +15,6 @@ from grader.submission.templates import Progress, accepts_the_call, progress_of
 from grader.submission.unopened import may_hold_work
 from grader.submission.wanted import Wanted
 from grader.text import some_of
-
-_COPY_MARK = re.compile(r"(\s*\(\d+\)|-\d+)$")  # what a browser or a platform adds to a repeated name
 
 
 @dataclass(frozen=True)
@@ -70,7 +68,7 @@ class _Choice:
         self._modules = modules
         self._files = files
         self._wanted = wanted
-        self._stem = _plain_stem(PurePosixPath(wanted.file).stem)
+        self._stem = plain_name(PurePosixPath(wanted.file).stem)
         self._templates = [_outline_of_template(template) for template in wanted.templates]
         self._given = {name: bindings[-1] for each in self._templates for name, bindings in each.bindings.items()}
 
@@ -99,8 +97,8 @@ class _Choice:
         return candidates[0]
 
     def is_for_this_assignment(self, candidate: _Candidate) -> bool:
-        others = {_plain_stem(PurePosixPath(name).stem) for name in self._wanted.other_files}
-        return _plain_stem(candidate.source.stem) not in others - {self._stem}
+        others = {plain_name(PurePosixPath(name).stem) for name in self._wanted.other_files}
+        return plain_name(candidate.source.stem) not in others - {self._stem}
 
     def _has_the_templates_signature(self, candidate: _Candidate) -> bool:
         """A plotting script's own `main()` is no rival to `main(env, args)`."""
@@ -118,7 +116,7 @@ class _Choice:
 
     def _rank(self, candidate: _Candidate) -> tuple[int, bool, bool, int, str]:
         source = candidate.source
-        named = _plain_stem(source.stem) == self._stem
+        named = plain_name(source.stem) == self._stem
         imports_its_entry = source.file not in candidate.origins
         return -self._completeness(candidate), not named, imports_its_entry, len(source.folder.parts), source.file
 
@@ -132,7 +130,7 @@ class _Choice:
         """Whether `helper` is a part of `user`'s work, although it has an entry of its own."""
         if user is helper or helper.source not in self._modules.helpers(user.source):
             return False
-        named = _plain_stem(user.source.stem) == self._stem != _plain_stem(helper.source.stem)
+        named = plain_name(user.source.stem) == self._stem != plain_name(helper.source.stem)
         return named or helper.origins < user.origins or self._completeness(user) > self._completeness(helper)
 
     def _without_copies(self, candidates: list[_Candidate]) -> list[_Candidate]:
@@ -177,9 +175,7 @@ def _keeping(
 
 def _likeliest(candidates: list[_Candidate], wanted: Wanted) -> _Candidate | None:
     """No file plainly defines an entry. Loading the likeliest finds one that is made in another way, or says why."""
-    named = [
-        each for each in candidates if _plain_stem(each.source.stem) == _plain_stem(PurePosixPath(wanted.file).stem)
-    ]
+    named = [each for each in candidates if plain_name(each.source.stem) == plain_name(PurePosixPath(wanted.file).stem)]
     for group in (candidates, named):
         if len({each.source.code for each in group}) == 1:
             return group[0]
@@ -201,7 +197,3 @@ def _nothing_found(submission: Submission, modules: Modules, wanted: Wanted) -> 
 
 def _names(entries: Sequence[str]) -> str:
     return " or ".join(f"`{name}`" for name in entries)
-
-
-def _plain_stem(stem: str) -> str:
-    return _COPY_MARK.sub("", stem).lower().replace("-", "_").replace(" ", "_")

@@ -9,7 +9,7 @@ import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path, PurePosixPath
-from typing import IO
+from typing import IO, Any
 
 MAX_FILES = 200
 MAX_MEGABYTES = 50
@@ -39,6 +39,10 @@ def is_litter(name: str) -> bool:
 
 def is_archive(name: str) -> bool:
     return name.lower().endswith(".zip")
+
+
+def is_tar(name: str) -> bool:
+    return name.lower().endswith((".tar", ".tar.gz", ".tgz", ".tar.bz2", ".tar.xz"))
 
 
 def is_python(name: str) -> bool:
@@ -81,9 +85,13 @@ def member_place(member: zipfile.ZipInfo) -> PurePosixPath:
     if not member.flag_bits & _UTF8_FLAG:  # macOS writes UTF-8 without saying so
         with suppress(UnicodeError):
             name = name.encode("cp437").decode()
+    return _inside(name)
+
+
+def _inside(name: str) -> PurePosixPath:
     path = PurePosixPath(name.replace("\\", "/"))
-    if path.is_absolute() or ".." in path.parts or re.match(r"[A-Za-z]:", member.filename):
-        raise Refused(f"The archive member {member.filename} points outside the archive.")
+    if path.is_absolute() or ".." in path.parts or re.match(r"[A-Za-z]:", name):
+        raise Refused(f"The archive member {name} points outside the archive.")
     return path
 
 
@@ -100,39 +108,84 @@ def member_path(member: zipfile.ZipInfo) -> PurePosixPath | None:
 
 
 class FileSet:
-    """The files of one submission, by their relative paths."""
+    """The files of one submission, by their relative paths. Call `unpack_archives` when all have been added."""
 
     def __init__(self) -> None:
         self.files: dict[str, bytes] = {}
+        self.empty_folders: list[PurePosixPath] = []
         self._bytes_left = MAX_MEGABYTES << 20
         self._entries = 0
 
     def add_file(self, source: Path, path: PurePosixPath) -> None:
-        with source.open("rb") as stream:
-            self._add(stream, path, nesting=0)
+        if _name_of(path) not in self.files:  # a folder may have brought it already
+            with source.open("rb") as stream:
+                self._keep(path, self._take(stream, path))
 
     def add_folder(self, folder: Path, path: PurePosixPath) -> None:
         self._admit(path)
         with os.scandir(folder) as listing:
-            entries = sorted(listing, key=lambda entry: entry.name)
+            entries = sorted((entry for entry in listing if not is_litter(entry.name)), key=lambda entry: entry.name)
+        if not entries:
+            self.empty_folders.append(path)
         for entry in entries:
-            if is_litter(entry.name):
-                continue
             if entry.is_file(follow_symlinks=False):
                 self.add_file(Path(entry), path / entry.name)
             elif entry.is_dir(follow_symlinks=False) and not Path(entry, "pyvenv.cfg").exists():
                 self.add_folder(Path(entry), path / entry.name)
 
-    def add_with_neighbours(self, source: Path) -> None:
-        """Adds a Python file, and those beside it that it imports or names, so that it runs as it does at home."""
-        self.add_file(source, PurePosixPath(source.name))
-        for other in neighbours_used(source, self.files.get(source.name, b"")):
-            if other.is_dir():
-                self.add_folder(other, PurePosixPath(other.name))
-            elif other.name not in self.files and is_python(other.name):
-                self.add_with_neighbours(other)
-            elif other.name not in self.files:
-                self.add_file(other, PurePosixPath(other.name))
+    def unpack_archives(self) -> None:
+        """Code may load an archive as data, so each also stays as it is."""
+        seen: set[str] = set()
+        nesting = 0
+        while archives := [name for name in self.files if (is_archive(name) or is_tar(name)) and name not in seen]:
+            if (nesting := nesting + 1) > MAX_ARCHIVE_NESTING:
+                raise Ambiguous(f"Archives are nested more than {MAX_ARCHIVE_NESTING} deep.")
+            seen.update(archives)
+            for name in archives:
+                self._unpack(PurePosixPath(name))
+
+    def _unpack(self, archive: PurePosixPath) -> None:
+        """Beside the archive, or in a folder of its own if a different file of the same name is there."""
+        members = list(self._zip_members(archive) if is_archive(archive.name) else self._tar_members(archive))
+        folder = archive.parent
+        if any(self.files.get(_name_of(folder / path), content) != content for path, content in members):
+            folder /= archive.name.replace(".", "_")
+        for path, content in members:
+            self._keep(folder / path, content)
+
+    def _zip_members(self, path: PurePosixPath) -> Iterator[tuple[PurePosixPath, bytes]]:
+        content = self.files[str(path)]
+        if content.count(b"PK\x01\x02") > MAX_ENTRIES:
+            raise Ambiguous(f"{path} has more than {MAX_ENTRIES:,} entries.")
+        with open_archive(io.BytesIO(content), str(path)) as archive:
+            for member in archive.infolist():
+                if inner := member_path(member):
+                    with archive.open(member) as stream:
+                        yield inner, self._take(stream, path.parent / inner)
+                elif member.is_dir():
+                    self.empty_folders.append(path.parent / member_place(member))
+
+    def _tar_members(self, path: PurePosixPath) -> Iterator[tuple[PurePosixPath, bytes]]:
+        import bz2
+        import gzip
+        import lzma
+        import tarfile
+
+        packed: Any = io.BytesIO(self.files[str(path)])
+        openers: dict[str, Any] = {".gz": gzip.open, ".tgz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
+        try:
+            # Decompressed first and within the limits, since tarfile would read a header of any size.
+            if opener := openers.get(path.suffix.lower()):
+                packed = io.BytesIO(self._take(opener(packed), path))
+            with tarfile.open(fileobj=packed, mode="r:") as archive:
+                for member in archive:
+                    inner = _inside(member.name)
+                    if member.isfile() and inner.parts and not any(map(is_litter, inner.parts)):
+                        yield inner, self._take(archive.extractfile(member) or io.BytesIO(), path.parent / inner)
+                    else:
+                        self._admit(path)
+        except (tarfile.TarError, lzma.LZMAError, OSError, MemoryError, *BROKEN_ZIP) as error:
+            raise Ambiguous(f"{path} cannot be read as a tar archive ({error}).") from error
 
     def _admit(self, path: PurePosixPath) -> None:
         self._entries += 1
@@ -140,35 +193,26 @@ class FileSet:
             raise Ambiguous(f"The submission has more than {MAX_ENTRIES:,} entries.")
         if len(path.parts) > MAX_FOLDER_DEPTH:
             raise Ambiguous(f"Folders are nested more than {MAX_FOLDER_DEPTH} deep.")
-        if len(os.fsencode(path.name)) > MAX_NAME_BYTES:
+        if any(len(os.fsencode(part)) > MAX_NAME_BYTES for part in path.parts):
             raise Refused(f"A file's name is longer than {MAX_NAME_BYTES} bytes.")
 
-    def _add(self, stream: IO[bytes], path: PurePosixPath, nesting: int) -> None:
+    def _take(self, stream: IO[bytes], path: PurePosixPath) -> bytes:
+        """Counts what arrives, since an archive can lie about its sizes."""
         self._admit(path)
-        content = b"".join(self._read(stream))
-        if is_archive(path.name):
-            self._add_archive(content, path, nesting + 1)
-            # Code may load an archive as data, so it also stays as it is.
-        if len(self.files) >= MAX_FILES:
-            raise Ambiguous(f"The submission has more than {MAX_FILES} files.")
-        if self.files.setdefault(str(path).encode(errors="backslashreplace").decode(), content) != content:
-            raise Ambiguous(f"The submission holds two different files named {path}. Keep one.")
-
-    def _read(self, stream: IO[bytes]) -> Iterator[bytes]:
-        # Counts what arrives, since an archive can lie about its sizes.
+        chunks = []
         while chunk := stream.read(1 << 16):
             self._bytes_left -= len(chunk)
             if self._bytes_left < 0:
                 raise Ambiguous(f"The submission is larger than {MAX_MEGABYTES} MB, counting what archives unpack to.")
-            yield chunk
+            chunks.append(chunk)
+        return b"".join(chunks)
 
-    def _add_archive(self, content: bytes, path: PurePosixPath, nesting: int) -> None:
-        if nesting > MAX_ARCHIVE_NESTING:
-            raise Ambiguous(f"Archives are nested more than {MAX_ARCHIVE_NESTING} deep.")
-        if content.count(b"PK\x01\x02") > MAX_ENTRIES:
-            raise Ambiguous(f"{path} has more than {MAX_ENTRIES:,} entries.")
-        with open_archive(io.BytesIO(content), str(path)) as archive:
-            for member in archive.infolist():
-                if inner := member_path(member):
-                    with archive.open(member) as stream:
-                        self._add(stream, path.parent / inner, nesting)
+    def _keep(self, path: PurePosixPath, content: bytes) -> None:
+        if self.files.setdefault(_name_of(path), content) != content:
+            raise Ambiguous(f"The submission holds two different files named {path}. Keep one.")
+        if len(self.files) > MAX_FILES:
+            raise Ambiguous(f"The submission has more than {MAX_FILES} files.")
+
+
+def _name_of(path: PurePosixPath) -> str:
+    return str(path).encode(errors="backslashreplace").decode()

@@ -25,9 +25,17 @@ def test_a_score_at_the_threshold_counts():
     assert (score, points_for(score, 7, 50), points_for(score, 7, 51)) == (0.5, 3, 0)
 
 
+def test_rounding_never_costs_a_threshold():
+    assert points_for(uniform({"a": 0.7, "b": 0.1}), 10, 40) == 4
+    assert points_for(weighted({"a": 1, "b": 1, "c": 0}, {"a": 0.1, "b": 0.7, "c": 0.2}), 10, 80) == 8
+    assert points_for(expression({"a": 1, "b": 1 / 3}, "0.1 * a + 2.1 * b"), 10, 80) == 8
+    for percent in range(1, 100):
+        score = weighted({"a": 1, "b": 0}, {"a": percent * 0.01, "b": (100 - percent) * 0.01})
+        assert points_for(score, 100, percent) == percent
+
+
 def test_the_threshold_has_no_tolerance():
-    score = uniform({"a": 0.7, "b": 0.1})
-    assert (score, points_for(score, 10, 40), points_for(score, 10)) == (0.39999999999999997, 0, 4)
+    assert points_for(0.8 - 1e-11, 10, 80) == 0
 
 
 def test_nothing_clamps_implicitly():
