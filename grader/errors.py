@@ -38,6 +38,7 @@ class Failure(Exception):
         self.message = message
         self.diagnosis = diagnosis
         self.exception_name = ""  # what the student's code raised, if it did
+        self.doubt = ""  # why the work may be right all the same. The grade is then withheld
         self.place: tuple[str, int] | None = None  # the student's file and line
 
 

@@ -101,15 +101,15 @@ class Report(Struct, kw_only=True, rename="camel", frozen=True):
 
     @property
     def why_withheld(self) -> str:
-        """Empty if there is a grade."""
-        return next((result.message for result in self.test_results if result.score is None), "")
+        """The cause and its remedy, in one line. Empty if there is a grade."""
+        return next((result.message.partition("\n")[0] for result in self.test_results if result.score is None), "")
 
     def for_student(self) -> "Report":
         """Without anything that could carry a hidden test's inputs: its message, what was printed, the exit code."""
         return replace(self, test_results=[self._redacted(result) for result in self.test_results])
 
     def _redacted(self, result: TestResult) -> TestResult:
-        if not result.hidden or self.init_failed or result.verdict == "skipped":
+        if not result.hidden or self.init_failed or (result.verdict == "skipped" and result.score is not None):
             return result
         message = "" if result.verdict == "passed" else _HIDDEN_MESSAGE
         return replace(result.without_details(), message=message)

@@ -20,7 +20,9 @@ _FORMAT_OF_SUFFIX = {".json": "json", ".html": "html", ".htm": "html", ".xml": "
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("path", type=Path, nargs="?", metavar="PATH", help="a .py file, folder or .zip (default: here)")
+    parser.add_argument(
+        "path", type=Path, nargs="?", metavar="PATH", help="a .py file, folder or archive (default: here)"
+    )
     shared.add_assignment(parser)
     parser.add_argument("--format", type=str.lower, choices=FORMATS, help="default: by the name of --output, or text")
     parser.add_argument("--output", type=Path, metavar="FILE", help="write that format here, and show the text too")
@@ -42,6 +44,8 @@ def run(options: argparse.Namespace) -> int:
         raise CannotGrade(f"--output names the report to write, such as report.html. It cannot be {options.output}.")
     path, order = _order(options)
     folder = path if path.is_dir() else path.parent
+    if levels := (order.read().chosen or "").count("/"):  # the file brought its package along
+        folder = folder.absolute().parents[levels - 1]
     sandbox = Sandbox(private=order.assignment.private_folders, required=False)
     if options.list_tests:
         print(*order.tests, sep="\n")

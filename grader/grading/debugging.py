@@ -25,7 +25,7 @@ _NO_LIMITS = Limits(cpu_seconds=1e6, wall_seconds=1e6, memory_mb=1e6, output_mb=
 
 
 class _InPlace(Program):
-    def _move_in(self, files: Mapping[str, bytes], working_folder: Path) -> None:
+    def _move_in(self, files: Mapping[str, bytes]) -> None:
         """The files are already here, and the terminal stays the student's."""
 
 
@@ -44,6 +44,7 @@ class _OwnProcess:
     """Both the starter and the process that it starts."""
 
     confined = False
+    lacks_guards = False
     uncapped_scratch: Path | None = None
 
     def __init__(self) -> None:

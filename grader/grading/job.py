@@ -12,10 +12,11 @@ from msgspec.structs import replace
 from grader.assignment.checks import explain_bug
 from grader.assignment.loading import Assignment, TestCase
 from grader.checks.test import Test
-from grader.errors import CannotGrade, Failure, Verdict
+from grader.errors import CannotGrade, Diagnosis, Failure, Verdict
 from grader.grading.deciding import reason_to_skip
 from grader.report import TestResult
 from grader.sandbox import crashes
+from grader.sandbox.causes import SCRATCH_FULL
 from grader.sandbox.launch import Starter
 from grader.sandbox.launcher import with_offered_imports
 from grader.sandbox.student import Student
@@ -24,9 +25,12 @@ from grader.sandbox.worker.protocol import SCRATCH_MEGABYTES
 from grader.seeds import Seeds
 from grader.submission.choosing import Solution, choose_solution
 from grader.submission.files import Ambiguous, Refused
+from grader.submission.imports import import_warnings
 from grader.submission.submission import Submission
 from grader.submission.wanted import wanted_by
 from grader.text import one_line, printable
+
+_TEMPLATE = Diagnosis("template", "This is the template, with nothing filled in. Did you hand in the right file?")
 
 
 @dataclass(frozen=True)
@@ -66,7 +70,9 @@ def run_job(job: Job, starter: Starter) -> list[Outcome]:
             outcomes.append(Outcome(result_of(case, "grader_error", None, _explained(error, job)), starter.confined))
         if job.leads and outcomes[0].load_failed:
             break
-    return [replace(outcome, graded_file=one_line(solution.source.file, 1000)) for outcome in outcomes]
+    graded_file = one_line(solution.source.file, 1000)
+    warnings = import_warnings(solution, job.assignment.spec.packages, job.assignment.offered.names)
+    return [replace(outcome, graded_file=graded_file, warnings=warnings) for outcome in outcomes]
 
 
 def skipped_once_decided(assignment: Assignment, name: str, earlier: list[Outcome]) -> Outcome | None:
@@ -122,7 +128,9 @@ def _run_test(job: Job, solution: Solution, case: TestCase, starter: Starter) ->
     test = Test(student, assignment, limits, Seeds(*labels, "judge"))
     lines, score, failure = [f"{entry} could not be loaded."], 0.0, None
     try:
-        student.run(Program.load, files, entry, spec.entries, assignment.offered, limits.output_mb)
+        student.run(
+            Program.load, files, entry, spec.entries, assignment.offered, limits.output_mb, starter.lacks_guards
+        )
         lines.clear()
         score = _valid_score(case.check.function(test))
     except Failure as raised:
@@ -132,7 +140,7 @@ def _run_test(job: Job, solution: Solution, case: TestCase, starter: Starter) ->
     if limit := student.broken_limit():
         score, failure = 0.0, crashes.over_limit(limit, limits)
 
-    if failure and failure.diagnosis and failure.diagnosis.name == "scratch_full":
+    if failure and failure.diagnosis is SCRATCH_FULL:
         _refuse_full_disk(process.uncapped_scratch)
 
     load_failed = bool(lines)
@@ -158,17 +166,23 @@ def _run_test(job: Job, solution: Solution, case: TestCase, starter: Starter) ->
         memory_exceeded=verdict == "memory",
         exit_code=None if limit else student.exit_code,
     )
-    if solution.doubt and score < 1:
-        result = _withheld(result, solution.doubt)
+    if score < 1 and (doubt := (failure and failure.doubt) or solution.doubt):
+        result = _withheld(result, doubt)
+    elif score < 1 and solution.is_template:
+        result = _as_template(result)
     return Outcome(result, starter.confined, load_failed)
 
 
 def _withheld(result: TestResult, reason: str) -> TestResult:
-    """Students see the message of a skipped test even if it is hidden, so a hidden one keeps none of its own."""
-    details = [] if result.hidden else [result.message]
-    message = "\n".join([printable(reason), *details])
-    withheld = replace(result, status="SKIPPED", verdict="skipped", score=None, message=message)
-    return withheld.without_details() if result.hidden else withheld
+    return replace(
+        result, status="SKIPPED", verdict="skipped", score=None, message=f"{one_line(reason, 1000)}\n{result.message}"
+    )
+
+
+def _as_template(result: TestResult) -> TestResult:
+    """What the tests make of a template is of no help, unless it crashed."""
+    message = result.message if result.verdict == "crashed" else ""
+    return replace(result, message=message, steps=None, diagnosis=_TEMPLATE.text, diagnosis_name=_TEMPLATE.name)
 
 
 def _refuse_full_disk(scratch: Path | None) -> None:

@@ -42,6 +42,9 @@ _SCRIPT_VARIABLE = Diagnosis(
     "script_variable",
     "The script block does not run during grading, so its variables do not exist. Pass them on from `main`.",
 )
+_UNKNOWN_FLAG = Diagnosis(
+    "unknown_flag", "`args` has no such flag. Add your own flags to `parser`, at the top level of your file."
+)
 _OLD_GYM = Diagnosis(
     "old_gym_api",
     "`env.step` gives five values here. A file from 2020 or 2021 needs that edition: NAME@2020 or NAME@2021.",
@@ -70,6 +73,8 @@ def cause_of(facts: Facts) -> Diagnosis | None:
         return _REFERENCE if package == "reference" else _MISSING_MODULE
     if "AttributeError" in kinds and facts.module == "numpy" and facts.name in _REMOVED_FROM_NUMPY:
         return _REMOVED_ALIAS
+    if "AttributeError" in kinds and facts.module == "argparse":
+        return _UNKNOWN_FLAG
     if "NameError" in kinds and facts.name in ("args", "env"):
         return _SCRIPT_VARIABLE
     if "EOFError" in kinds and "input" in facts.names_used:

@@ -42,6 +42,7 @@ class Launcher:
     """Starts one student process at a time."""
 
     def __init__(self, sandbox: Sandbox) -> None:
+        self.lacks_guards = False  # they were wanted, but this machine has none
         self._sandbox = sandbox
         self._servers: dict[tuple[str, ...], ForkServer] = {}
 
@@ -63,6 +64,7 @@ class Launcher:
             if self._sandbox.required:
                 raise
             self._sandbox = UNCONFINED
+            self.lacks_guards = True
             return self.start(limits, files)
         from grader.sandbox.spawned import SpawnedProcess
 

@@ -110,10 +110,11 @@ def member_path(member: zipfile.ZipInfo) -> PurePosixPath | None:
 class FileSet:
     """The files of one submission, by their relative paths. Call `unpack_archives` when all have been added."""
 
-    def __init__(self) -> None:
+    def __init__(self, megabytes: int = MAX_MEGABYTES) -> None:
         self.files: dict[str, bytes] = {}
         self.empty_folders: list[PurePosixPath] = []
-        self._bytes_left = MAX_MEGABYTES << 20
+        self._megabytes = megabytes
+        self._bytes_left = megabytes << 20
         self._entries = 0
 
     def add_file(self, source: Path, path: PurePosixPath) -> None:
@@ -203,7 +204,10 @@ class FileSet:
         while chunk := stream.read(1 << 16):
             self._bytes_left -= len(chunk)
             if self._bytes_left < 0:
-                raise Ambiguous(f"The submission is larger than {MAX_MEGABYTES} MB, counting what archives unpack to.")
+                raise Ambiguous(
+                    f"The submission is larger than {self._megabytes} MB, counting what archives unpack to. "
+                    "An assignment can raise limits.submission_mb."
+                )
             chunks.append(chunk)
         return b"".join(chunks)
 

@@ -6,7 +6,7 @@ from pathlib import Path, PurePosixPath
 
 from grader.assignment.catalogue import name_within
 from grader.errors import CannotGrade
-from grader.submission.files import MAX_FOLDER_DEPTH, Ambiguous, FileSet, Refused, alone, is_litter
+from grader.submission.files import MAX_FOLDER_DEPTH, MAX_MEGABYTES, Ambiguous, FileSet, Refused, alone, is_litter
 from grader.submission.neighbours import files_used_by
 from grader.submission.sources import holds_source
 from grader.text import printable
@@ -31,22 +31,24 @@ class Submission:
         return {name for file in self.python_files if (name := name_within(PurePosixPath(file).stem))}
 
 
-def read_submission(path: Path, student: str, *, with_neighbours: bool = False) -> Submission:
+def read_submission(
+    path: Path, student: str, *, with_neighbours: bool = False, megabytes: int = MAX_MEGABYTES
+) -> Submission:
     """Reads a file, folder or zip. One past the limits comes back with a `refusal`, so that it still gets a report."""
     if path.is_file() and holds_source(path.name):
         try:
             paths = files_used_by(path) if with_neighbours else alone(path)
         except OSError as error:
             return _unreadable(student, error)
-        return replace(read_files(paths, student), chosen=next(iter(paths)))
+        return replace(read_files(paths, student, megabytes=megabytes), chosen=next(iter(paths)))
     if not path.is_file() and not path.is_dir():
         raise CannotGrade(f"There is no file or folder {path}.")
-    return read_files(alone(path), student)
+    return read_files(alone(path), student, megabytes=megabytes)
 
 
-def read_files(paths: Mapping[str, Path], student: str) -> Submission:
+def read_files(paths: Mapping[str, Path], student: str, *, megabytes: int = MAX_MEGABYTES) -> Submission:
     """Reads files and folders, each under the name that it is to have in the submission."""
-    found = FileSet()
+    found = FileSet(megabytes)
     try:
         for name, path in paths.items():
             (found.add_folder if path.is_dir() else found.add_file)(path, PurePosixPath(name))

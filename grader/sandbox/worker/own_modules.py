@@ -31,6 +31,7 @@ class OwnModules:
         names = {part.removesuffix(".py") for parts in sources for part in parts}
         self._namesakes = {name for name in names if name.isidentifier() and self._is_taken(name)}
         self._plain_import = builtins.__import__
+        self._plain_import_module = importlib.import_module
         self.package, self._package_root = self._package()
 
     def install(self) -> None:
@@ -42,6 +43,7 @@ class OwnModules:
         if self._namesakes:
             sys.modules[_NAMESAKES] = ModuleType(_NAMESAKES)
             builtins.__import__ = self._import
+            importlib.import_module = self._import_module
 
     def forget(self) -> None:
         """The next import of a handed-in file runs it again."""
@@ -86,15 +88,22 @@ class OwnModules:
         fromlist: Sequence[str] | None = (),
         level: int = 0,
     ) -> ModuleType:
-        top = name.partition(".")[0]
-        if level or top not in self._namesakes or not self._is_own((globals or {}).get("__file__")):
+        if level or not self._means_own_file(name, globals or {}):
             return self._plain_import(name, globals, locals, fromlist, level)
-        own_path = [entry for entry in sys.path if os.path.abspath(entry) in self._folders]
-        if not self._comes_first(top, own_path):
-            return self._plain_import(name, globals, locals, fromlist, level)
-        sys.modules[_NAMESAKES].__path__ = own_path
         module = self._plain_import(f"{_NAMESAKES}.{name}", globals, locals, fromlist, 0)
-        return module if fromlist else sys.modules[f"{_NAMESAKES}.{top}"]
+        return module if fromlist else sys.modules[f"{_NAMESAKES}.{name.partition('.')[0]}"]
+
+    def _import_module(self, name: str, package: str | None = None) -> ModuleType:
+        is_own = self._means_own_file(name, sys._getframe(1).f_globals)
+        return self._plain_import_module(f"{_NAMESAKES}.{name}" if is_own else name, package)
+
+    def _means_own_file(self, name: str, importer: Mapping[str, Any]) -> bool:
+        top = name.partition(".")[0]
+        if top not in self._namesakes or not self._is_own(importer.get("__file__")):
+            return False
+        own_path = [entry for entry in sys.path if os.path.abspath(entry) in self._folders]
+        sys.modules[_NAMESAKES].__path__ = own_path
+        return self._comes_first(top, own_path)
 
     def _comes_first(self, name: str, own_path: list[str]) -> bool:
         """Whether a fresh Python would take the handed-in file. Built-in and offered modules come before it."""

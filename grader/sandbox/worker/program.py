@@ -6,30 +6,25 @@ import pickle
 import sys
 import tempfile
 from collections.abc import Mapping, Sequence
-from importlib.machinery import PathFinder
 from pathlib import Path
 from types import ModuleType
 from typing import Any, NoReturn
 
 from grader.assignment.offered import Offered
 from grader.sandbox import wire
+from grader.sandbox.worker.allowances import make_allowances
+from grader.sandbox.worker.arguments import command_line as command_line
+from grader.sandbox.worker.arguments import namespace_for
 from grader.sandbox.worker.offering import offer_modules
 from grader.sandbox.worker.output import Output
+from grader.sandbox.worker.own_modules import OwnModules
+from grader.sandbox.worker.rehearsal import rehearse_guards
 
 MODULE_NAME = "__recodex__"  # not __main__, so that the script block does not run
 
 
 class Unusable(Exception):
     """The submission lacks something that the assignment needs. The message is shown as it is."""
-
-
-def command_line(flags: Mapping[str, Any]) -> list[str]:
-    """True is a bare flag and False is none. Whole numbers go without `.0`, which `type=int` would refuse."""
-    return [
-        f"--{name}" if value is True else f"--{name}={str(value).removesuffix('.0')}"
-        for name, value in flags.items()
-        if value is not False
-    ]
 
 
 class Program:
@@ -40,20 +35,44 @@ class Program:
         self._channel = channel
 
     def load(
-        self, files: Mapping[str, bytes], entry: str, names: Sequence[str], offered: Offered, output_mb: float
+        self,
+        files: Mapping[str, bytes],
+        entry: str,
+        names: Sequence[str],
+        offered: Offered,
+        output_mb: float,
+        rehearse: bool = False,
     ) -> None:
-        """Lays out the files and imports `entry`, as ReCodEx does."""
+        """Lays out the files and imports `entry`. With `rehearse`, what the guards would deny is refused too."""
         self.output.limit_mb = output_mb
         path = self.folder / entry
-        self._move_in(files, path.parent)
+        self._move_in(files)
         os.chdir(path.parent)
         sys.argv = [path.name]
-        sys.path.insert(0, str(path.parent))
         sys.dont_write_bytecode = True
+        self._own_modules = OwnModules(str(self.folder), files, entry)
+        self._own_modules.install()
         offer_modules(offered, self.folder, path.parent)
+        if rehearse:
+            rehearse_guards(str(self.folder))
+        self._solution = files[entry], path, names
+        self._import_solution()
+
+    def reload(self) -> None:
+        """Runs the student's file afresh in this process, and with it the handed-in files that it imports."""
+        self._own_modules.forget()
+        is_main = sys.modules["__main__"] is self.module
+        self.module = ModuleType(MODULE_NAME)
+        if is_main:
+            sys.modules["__main__"] = self.module
+        self._import_solution()
+
+    def _import_solution(self) -> None:
+        code, path, names = self._solution
         self.module.__file__ = str(path)
+        self.module.__package__ = self._own_modules.package
         sys.modules[MODULE_NAME] = self.module
-        self._execute(files[entry], path, names)
+        self._execute(code, path, names)
         if tuple(names) == ("main",) and not hasattr(self.module, "main"):
             raise Unusable(
                 "The file defines no `main` function. Start from the template: a plain script, as the course used up "
@@ -64,7 +83,7 @@ class Program:
         """Runs the solution's top level in `self.module`. `names` are those that the assignment grades."""
         exec(compile(code, path, "exec", dont_inherit=True), vars(self.module))
 
-    def _move_in(self, files: Mapping[str, bytes], working_folder: Path) -> None:
+    def _move_in(self, files: Mapping[str, bytes]) -> None:
         for name, content in files.items():
             (self.folder / name).parent.mkdir(parents=True, exist_ok=True)
             (self.folder / name).write_bytes(content)
@@ -73,8 +92,8 @@ class Program:
         sys.modules["__main__"] = self.module  # what a student pickled from their script names its classes so
         sys.breakpointhook = lambda *args, **kwargs: None
         # Unconfined code could read the reference all the same, but it should not pass here and fail when graded.
-        if PathFinder.find_spec("reference", [str(working_folder)]) is None:
-            sys.modules["reference"] = None  # type: ignore[assignment]
+        sys.modules["reference"] = None  # type: ignore[assignment]
+        make_allowances()
 
     def attribute(self, name: str) -> Any:
         """A function, class or other name that the student's file must define."""
@@ -90,16 +109,19 @@ class Program:
         return self.attribute("main")(*arguments, self.arguments(flags))
 
     def arguments(self, flags: Mapping[str, Any]) -> argparse.Namespace:
-        """The `args` that the student's own `parser` makes of `flags` and `--recodex`."""
-        parser = self.attribute("parser")
-        if not isinstance(parser, argparse.ArgumentParser):
-            raise Unusable("`parser` must be an argparse.ArgumentParser. See the template.")
-        parser.error = _refuse_flags  # type: ignore[method-assign]
+        """The `args` for a call: `flags` and `recodex=True` as given, and the student's defaults for the rest."""
         flags = {**flags, "recodex": True}
-        # A flag that the student removed is set directly; argparse would refuse it, or take it for an abbreviation.
-        declared = {name: value for name, value in flags.items() if f"--{name}" in parser._option_string_actions}
-        removed = {name: value for name, value in flags.items() if name not in declared}
-        return parser.parse_args(command_line(declared), argparse.Namespace(**removed))
+        parser = getattr(self.module, "parser", None)
+        if not isinstance(parser, argparse.ArgumentParser):
+            parser = argparse.ArgumentParser()
+        parser.error = _refuse_flags  # type: ignore[method-assign]
+        namespace = namespace_for(parser, flags)
+        # A file that parses its command line when it is imported would have got the same flags there.
+        declared = {action.dest for action in parser._actions if action.default is not argparse.SUPPRESS}
+        for value in list(vars(self.module).values()):
+            if type(value) is argparse.Namespace and declared and declared <= vars(value).keys():
+                vars(value).update(vars(namespace_for(parser, flags)))
+        return namespace
 
     def ask(self, question: Any) -> Any:
         """Puts plain data to the `answer` function of the judge's `Student.run`, and returns its reply."""

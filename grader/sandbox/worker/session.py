@@ -9,6 +9,7 @@ from typing import NoReturn
 
 from grader.sandbox import wire
 from grader.sandbox.worker import seeding
+from grader.sandbox.worker.facts import facts_of
 from grader.sandbox.worker.program import Program, Unusable
 
 _MAX_FRAMES = 8
@@ -72,6 +73,7 @@ def _describe(error: BaseException, program: Program) -> wire.Raised:
         (frame.f_code.co_filename, line, frame.f_code.co_name) for frame, line in traceback.walk_tb(error.__traceback__)
     ]
     traceback.clear_frames(error.__traceback__)  # frees what filled the memory
+    facts = facts_of(error, str(program.folder))
     text = _text_of(error)
     if isinstance(error, SyntaxError):
         places.append((error.filename or "", error.lineno or 0, "<module>"))
@@ -85,7 +87,8 @@ def _describe(error: BaseException, program: Program) -> wire.Raised:
         if file.startswith(inside)
     ]
     name = "MemoryError" if isinstance(error, MemoryError) else type(error).__name__
-    return wire.Raised(name, _valid(text.replace(inside, "")[:_MAX_TEXT]), frames[-_MAX_FRAMES:], program.output.tail())
+    text = _valid(text.replace(inside, "")[:_MAX_TEXT])
+    return wire.Raised(name, text, frames[-_MAX_FRAMES:], program.output.tail(), facts)
 
 
 def _text_of(error: BaseException) -> str:
