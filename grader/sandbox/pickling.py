@@ -61,7 +61,8 @@ class _NotingPickler(_Pickler):
 
     def reducer_override(self, value: Any) -> Any:
         reduced = super().reducer_override(value)
-        if reduced is not NotImplemented and isinstance(value, FunctionType | type):
+        is_definition = isinstance(value, FunctionType | type) and value.__module__ != "builtins"
+        if is_definition and reduced is not NotImplemented:
             self.by_value.append(value)
         return reduced
 

@@ -24,7 +24,7 @@ class Env:
 def play(program, problem=None): return problem.arms if isinstance(problem, Problem) else Env().size
 def seen(program):
     known = vars(program).setdefault("known", [])
-    known.append(seen)
+    known.append((seen, play, Problem))
     return len(set(known))
 def logs(program): LOG.append(1); return len(LOG)
 def logs_by_default(program, log=[]): log.append(1); return len(log)
