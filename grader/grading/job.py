@@ -22,6 +22,7 @@ from grader.sandbox.launcher import with_offered_imports
 from grader.sandbox.student import Student
 from grader.sandbox.worker.program import Program
 from grader.sandbox.worker.protocol import SCRATCH_MEGABYTES
+from grader.sandbox.worker.shared_code import SharedCode
 from grader.seeds import Seeds
 from grader.submission.choosing import Solution, choose_solution
 from grader.submission.files import Ambiguous, Refused
@@ -59,13 +60,14 @@ def run_job(job: Job, starter: Starter) -> list[Outcome]:
     except Exception as error:
         return _without_solution(job, error, starter)
     outcomes: list[Outcome] = []
+    code = SharedCode()
     for name in job.tests:
         case = job.assignment.tests[name]
         if job.stops_when_decided and (skipped := skipped_once_decided(job.assignment, name, outcomes)):
             outcomes.append(skipped)
             continue
         try:
-            outcomes.append(_run_test(job, solution, case, starter))
+            outcomes.append(_run_test(job, solution, code, case, starter))
         except (Exception, SystemExit) as error:
             outcomes.append(Outcome(result_of(case, "grader_error", None, _explained(error, job)), starter.confined))
         if job.leads and outcomes[0].load_failed:
@@ -119,7 +121,7 @@ def result_of(case: TestCase, verdict: Verdict, score: float | None, message: st
     )
 
 
-def _run_test(job: Job, solution: Solution, case: TestCase, starter: Starter) -> Outcome:
+def _run_test(job: Job, solution: Solution, code: SharedCode, case: TestCase, starter: Starter) -> Outcome:
     assignment, spec, limits = job.assignment, job.assignment.spec, case.limits
     files, entry = solution.files, solution.source.file
     labels = job.secret, assignment.folder.name, case.name
@@ -128,9 +130,8 @@ def _run_test(job: Job, solution: Solution, case: TestCase, starter: Starter) ->
     test = Test(student, assignment, limits, Seeds(*labels, "judge"))
     lines, score, failure = [f"{entry} could not be loaded."], 0.0, None
     try:
-        student.run(
-            Program.load, files, entry, spec.entries, assignment.offered, limits.output_mb, starter.lacks_guards
-        )
+        loading = files, entry, spec.entries, assignment.offered, limits.output_mb, starter.lacks_guards, code
+        student.run(Program.load, *loading, answer=code.keep)
         lines.clear()
         score = _valid_score(case.check.function(test))
     except Failure as raised:

@@ -19,6 +19,7 @@ from grader.sandbox.worker.offering import offer_modules
 from grader.sandbox.worker.output import Output
 from grader.sandbox.worker.own_modules import OwnModules
 from grader.sandbox.worker.rehearsal import rehearse_guards
+from grader.sandbox.worker.shared_code import NOT_SHARED, SharedCode
 
 MODULE_NAME = "__recodex__"  # not __main__, so that the script block does not run
 
@@ -42,6 +43,7 @@ class Program:
         offered: Offered,
         output_mb: float,
         rehearse: bool = False,
+        shared_code: SharedCode | None = None,
     ) -> None:
         """Lays out the files and imports `entry`. With `rehearse`, what the guards would deny is refused too."""
         self.output.limit_mb = output_mb
@@ -55,6 +57,7 @@ class Program:
         offer_modules(offered, self.folder, path.parent)
         if rehearse:
             rehearse_guards(str(self.folder))
+        self._shared_code = shared_code or SharedCode(NOT_SHARED)
         self._solution = files[entry], path, names
         self._import_solution()
 
@@ -81,7 +84,7 @@ class Program:
 
     def _execute(self, code: bytes, path: Path, names: Sequence[str]) -> None:
         """Runs the solution's top level in `self.module`. `names` are those that the assignment grades."""
-        exec(compile(code, path, "exec", dont_inherit=True), vars(self.module))
+        exec(self._shared_code.code_of(code, str(path), self.ask), vars(self.module))
 
     def _move_in(self, files: Mapping[str, bytes]) -> None:
         for name, content in files.items():
