@@ -6,6 +6,9 @@ import operator
 from collections.abc import Callable, Hashable, Iterator
 from typing import Any, TypeVar
 
+import numpy as np
+
+from grader.sandbox.wire import Opaque
 from grader.sandbox.worker import objects
 from grader.text import one_line
 
@@ -85,6 +88,10 @@ class StudentObject:
 
     def __hash__(self) -> int:
         return self.__link.typed(int, hash, self)
+
+    def __array__(self, dtype: Any = None, copy: Any = None) -> Any:
+        """To numpy it is one thing, and no number. Otherwise numpy would fetch its items, however many it claims."""
+        return np.array(Opaque(self.__kept.type_name), dtype)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return objects.kept, (self.__kept.number,)

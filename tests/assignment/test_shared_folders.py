@@ -27,7 +27,7 @@ def private(test):
     expect_equal(test.student.call("main", surprise()), 1554)
 """
 COURSE = {
-    "week1/assignment.toml": 'title = "Week 1"\npoints = 2\ntests.private.hidden = true',
+    "week1/assignment.toml": 'title = "Week 1"\npoints = 2\nstand_ins = []\ntests.private.hidden = true',
     "week1/checks.py": CHECKS,
     "_games/play.py": "from . import rules\ndef play(program): return program.attribute('main')(rules.START)",
     "_games/rules.py": "from _numbers import THREE\nSTART = THREE",

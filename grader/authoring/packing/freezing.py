@@ -17,10 +17,11 @@ from grader.assignment.loading import Assignment, TestCase, pytest_files_in
 from grader.assignment.shared import shared_files_imported, shared_folder_holding
 from grader.assignment.spec import Spec
 from grader.authoring.packing.options_read import options_read_by_public_tests
-from grader.authoring.packing.pruning import Wanted, names_used, prune
+from grader.authoring.packing.pruning import Wanted, names_taken_from, names_used, prune
 from grader.errors import CannotGrade
 from grader.settings_file import plain_key
 from grader.submission.files import is_litter, is_python, neighbours_used
+from grader.submission.wanted import other_files, template_files
 
 _NEVER_FOR_STUDENTS = ("solution.py", "solution.ipynb", "accepted", "wrong")
 
@@ -95,6 +96,9 @@ def _frozen(assignment: Assignment, spec: Spec, sources: dict[Path, _Source]) ->
             raise CannotGrade(f"{path} has a namesake in another shared folder that the tests import. Rename one.")
     files |= assignment.offered.sources  # whole, even where the tests use only a part
     spec = replace(spec, stand_ins=assignment.offered.folders)  # where it goes, nothing is bundled
+    # With these, the solution is chosen among a student's files by the same rule as here.
+    files |= {f"{name}/{file}": content for file, content in template_files(assignment).items()}
+    spec = replace(spec, other_files=other_files(assignment))
     return Frozen(name, assignment.edition, spec, files, tuple(base_names.values()))
 
 
@@ -110,7 +114,9 @@ def _spec_for(assignment: Assignment, cases: list[TestCase]) -> Spec:
 
 def _public_options(assignment: Assignment, sources: dict[Path, _Source]) -> dict[str, Any]:
     options = assignment.spec.options
-    named = _names_in(sources) | {option.name for option in assignment.declarations.imported}
+    named = {option.name for option in assignment.declarations.imported}
+    for tree in _trees(sources):
+        named.update(str(node.value) for node in ast.walk(tree) if isinstance(node, ast.Constant))
     used = set(map(plain_key, named))
     if not used >= set(map(plain_key, options)):
         used.update(map(plain_key, options_read_by_public_tests(assignment)))
@@ -133,8 +139,9 @@ def _public_sources(assignment: Assignment, public: list[TestCase]) -> dict[Path
         _refuse_mixed(path, for_public, for_hidden)
         for_pytest = path.name == "conftest.py" or path in pytest_files_in(path.parent)
         if not any(case.check.source == path for case in assignment.tests.values()):
-            for_public = Wanted(_names_in(others) | {case.check.defined_as for case in public})
-            for_hidden = Wanted(_names_in({other: each for other, each in everything.items() if other != path}))
+            imported_checks = {case.check.defined_as for case in public if not case.check.line}  # perhaps by `*`
+            for_public = Wanted(_taken_from(path, others) | imported_checks)
+            for_hidden = Wanted(_taken_from(path, everything))
         return prune(path.read_bytes(), for_public, for_hidden, for_pytest)
 
     return _gather(public, pruned, forbidden=_NEVER_FOR_STUDENTS)
@@ -144,6 +151,14 @@ def _wanted_by(cases: list[TestCase], path: Path) -> Wanted:
     checks = [case.check for case in cases if case.check.source == path]
     names = {check.defined_as for check in checks if check.defined_as}
     return Wanted(names, {check.line for check in checks if check.line})
+
+
+def _taken_from(path: Path, sources: Mapping[Path, _Source]) -> set[str]:
+    """What the other files need of a file that holds no tests."""
+    users = _trees({other: source for other, source in sources.items() if other != path})
+    if path.name == "conftest.py":
+        return set().union(*map(names_used, users))
+    return names_taken_from(path.parent.name if path.stem == "__init__" else path.stem, users)
 
 
 def _refuse_mixed(path: Path, public: Wanted, hidden: Wanted) -> None:
@@ -188,10 +203,10 @@ def _is_needed(path: Path) -> bool:
     return path.name != SPEC_FILE and not is_litter(path.name) and not is_litter(path.parent.name)
 
 
-def _names_in(sources: Mapping[Path, _Source]) -> set[str]:
-    return set().union(*(_names_of(source.content) for path, source in sources.items() if is_python(path.name)))
+def _trees(sources: Mapping[Path, _Source]) -> list[ast.Module]:
+    return [_parsed(source.content) for path, source in sources.items() if is_python(path.name)]
 
 
 @functools.lru_cache(maxsize=256)
-def _names_of(content: bytes) -> set[str]:
-    return names_used(ast.parse(content))
+def _parsed(content: bytes) -> ast.Module:
+    return ast.parse(content)

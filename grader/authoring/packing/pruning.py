@@ -2,7 +2,7 @@
 
 import ast
 import copy
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -29,12 +29,44 @@ def names_used(node: ast.AST) -> set[str]:
     return used
 
 
+def names_taken_from(module: str, users: Sequence[ast.AST]) -> set[str]:
+    """The names that other files take from a module. If one of them does so unseen, all that they mention."""
+    taken: set[str] = set()
+    for user in users:
+        nodes = list(ast.walk(user))
+        aliases = {module}
+        aliases |= {
+            node.asname for node in nodes if isinstance(node, ast.alias) and node.asname and _last(node) == module
+        }
+        owners = set()
+        for node in nodes:
+            if isinstance(node, ast.ImportFrom) and (node.module or module).rpartition(".")[2] == module:
+                taken.update(alias.name for alias in node.names)
+            elif isinstance(node, ast.Attribute) and _last(node.value) in aliases:
+                taken.add(node.attr)
+                owners.add(node.value)
+        is_imported = any(isinstance(node, ast.alias) and _last(node) == module for node in nodes)
+        is_passed_on = any(isinstance(node, ast.Name) and node.id in aliases and node not in owners for node in nodes)
+        is_named = any(isinstance(node, ast.Constant) and node.value == f"{module}.py" for node in nodes)
+        if "*" in taken or (is_imported and is_passed_on) or is_named:
+            return set().union(*map(names_used, users))
+    return taken
+
+
+def _last(node: ast.AST) -> str:
+    """`b` of `a.b`."""
+    match node:
+        case ast.Name(name) | ast.Attribute(_, name) | ast.alias(name):
+            return name.rpartition(".")[2]
+    return ""
+
+
 def prune(source: bytes, public: Wanted, hidden: Wanted, for_pytest: bool = False) -> bytes:
     """Keeps what the public tests need. Comments go too, since they may speak of what is hidden."""
     tree = ast.parse(source)
-    for_public = _names_bound(_slice(tree.body, public, for_pytest))
-    only_hidden = _names_bound(_slice(tree.body, hidden, for_pytest)) - for_public
+    for_hidden = _names_bound(_slice(tree.body, hidden, for_pytest))
     tree = _WithoutTests(Wanted(set(hidden.names) - set(public.names), hidden.lines), for_pytest).visit(tree)
+    only_hidden = for_hidden - _names_bound(_slice(tree.body, public, for_pytest))
     setup = [line for statement in tree.body for line in _setup_lines(statement, only_hidden)]
     tree.body = _slice(tree.body, Wanted(public.names, [*public.lines, *setup]), for_pytest)
     return ast.unparse(ast.fix_missing_locations(tree)).encode() + b"\n"
@@ -44,8 +76,10 @@ def _slice(statements: list[ast.stmt], wanted: Wanted, for_pytest: bool) -> list
     def always(statement: ast.stmt) -> bool:
         return _holds_line(statement, wanted.lines) or (for_pytest and _is_found_by_pytest(statement, wanted.names))
 
+    may_be_fixtures = _names_bound([each for each in statements if isinstance(each, Function | ast.ImportFrom)])
+
     def fixtures(statement: ast.stmt) -> Iterable[str]:
-        return _arguments_and_texts(statement) if for_pytest else ()
+        return may_be_fixtures.intersection(_arguments_and_texts(statement)) if for_pytest else ()
 
     return needed_statements(copy.deepcopy(statements), wanted.names, always=always, also_reads=fixtures)
 
