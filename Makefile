@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: setup demo test lint bench
+.PHONY: setup demo test lint docs bench
 
 setup: .venv/installed
 
@@ -28,7 +28,11 @@ lint: setup
 		MYPYPATH=assignments $(BIN)/mypy $${folder}checks.py $${folder}solution.py || exit 1; \
 	done
 
+docs: setup
+	$(BIN)/python docs/make_api.py
+
 bench: setup
 	$(BIN)/python benchmarks/speed.py
 	$(BIN)/python benchmarks/figure.py
 	$(BIN)/python benchmarks/accuracy.py
+	$(BIN)/python benchmarks/distributions.py
