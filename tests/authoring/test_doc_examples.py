@@ -1,0 +1,32 @@
+"""The examples on the pages for authors are run as they stand."""
+
+import re
+
+import pytest
+from support import ROOT, verdicts
+
+CODE = """
+    import numpy as np
+    def main(given): return [0] * given if isinstance(given, int) else sum(given)
+    class Agent:
+        def __init__(self, arms, step_size=0.1): self.q, self.step_size = np.zeros(arms), step_size
+        def learn(self, arm, reward): self.q[arm] += self.step_size * (reward - self.q[arm])
+        def act(self): return self.q.argmax()
+"""
+
+
+@pytest.mark.parametrize(
+    ("page", "tests"),
+    [
+        ("options", ["zeros"]),
+        ("parametrised-checks", ["total[empty]", "total[short]", "length_10", "length_1000"]),
+        ("student-objects", ["starts_at_zero", "learns"]),
+    ],
+)
+def test_a_page_makes_an_assignment_that_passes_right_code(make_assignment, grade_code, page, tests):
+    text = (ROOT / f"docs/{page}.md").read_text(encoding="utf-8")
+    python, toml = (re.findall(rf"```{language}\n(.*?)```", text, re.DOTALL) for language in ("python", "toml"))
+    for_pytest = {"test_it": block for block in python if block.startswith("def test_")}
+    checks = "\n".join(block for block in python if block not in for_pytest.values())
+    folder = make_assignment(checks, "".join(toml), **for_pytest)
+    assert verdicts(grade_code(folder, CODE)) == dict.fromkeys(tests, "passed")
