@@ -25,6 +25,11 @@ class Limits(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True
     def wall_limit(self) -> float:
         return self.wall_seconds or 2 * self.cpu_seconds
 
+    @property
+    def scratch_mb(self) -> int:
+        """The size of the working folder: the submission, and room to write. It is 128 by default."""
+        return max(self.submission_mb, 50) + 78
+
 
 class Scoring(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
     calculator: Literal["uniform", "weighted", "expression"] = "weighted"

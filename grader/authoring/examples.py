@@ -39,7 +39,8 @@ class Example:
     diagnosis: str | None = None
 
     def read(self) -> Submission:
-        return read_submission(self.path, self.name, with_neighbours=True)
+        megabytes = self.assignment.spec.limits.submission_mb
+        return read_submission(self.path, self.name, with_neighbours=True, megabytes=megabytes)
 
     def order(self, secret_number: int) -> Order:
         return Order(

@@ -29,6 +29,7 @@ class Test:
         # For the report's page. The curve is a function, since it is drawn only when a page is wanted.
         self.steps: StepTable | None = None
         self.draw_curve: Callable[[], Curve] | None = None
+        self.curve: Curve | None = None  # one that costs little, and so goes into every report
         self.measurement: Measurement | None = None
         self._seeds = seeds
         self._false_fail_rate = assignment.spec.false_fail_rate / (

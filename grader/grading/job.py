@@ -21,7 +21,6 @@ from grader.sandbox.launch import Starter
 from grader.sandbox.launcher import with_offered_imports
 from grader.sandbox.student import Student
 from grader.sandbox.worker.program import Program
-from grader.sandbox.worker.protocol import SCRATCH_MEGABYTES
 from grader.sandbox.worker.shared_code import SharedCode
 from grader.seeds import Seeds
 from grader.submission.choosing import Solution, choose_solution
@@ -142,7 +141,7 @@ def _run_test(job: Job, solution: Solution, code: SharedCode, case: TestCase, st
         score, failure = 0.0, crashes.over_limit(limit, limits)
 
     if failure and failure.diagnosis is SCRATCH_FULL:
-        _refuse_full_disk(process.uncapped_scratch)
+        _refuse_full_disk(process.uncapped_scratch, limits.scratch_mb)
 
     load_failed = bool(lines)
     verdict = failure.verdict if failure else "passed" if score == 1 else "wrong"
@@ -157,7 +156,7 @@ def _run_test(job: Job, solution: Solution, code: SharedCode, case: TestCase, st
         line=line,
         output=printable(student.output) if verdict == "crashed" else "",
         steps=test.steps if verdict == "wrong" else None,
-        curve=test.draw_curve() if job.curves and test.draw_curve else None,
+        curve=test.draw_curve() if job.curves and test.draw_curve else test.curve,
         measurement=test.measurement,
         cpu_time=round(usage.cpu_seconds, 3),
         cpu_time_exceeded=limit == "cpu",
@@ -186,9 +185,9 @@ def _as_template(result: TestResult) -> TestResult:
     return replace(result, message=message, steps=None, diagnosis=_TEMPLATE.text, diagnosis_name=_TEMPLATE.name)
 
 
-def _refuse_full_disk(scratch: Path | None) -> None:
+def _refuse_full_disk(scratch: Path | None, megabytes: int) -> None:
     """The folder has been emptied by now, so if there is still no room, that is not the student's doing."""
-    if scratch and shutil.disk_usage(scratch.parent).free < SCRATCH_MEGABYTES << 20:
+    if scratch and shutil.disk_usage(scratch.parent).free < megabytes << 20:
         raise CannotGrade(f"The disk that holds {scratch.parent} is full.")
 
 

@@ -19,9 +19,15 @@ class NoConfinement(CannotGrade):
 
 
 class ForkServer:
-    def __init__(self, guards: frozenset[Guard], private: tuple[Path, ...], preload: tuple[str, ...]) -> None:
+    def __init__(
+        self,
+        guards: frozenset[Guard],
+        private: tuple[Path, ...],
+        preload: tuple[str, ...],
+        scratch_mb: int = Limits().scratch_mb,
+    ) -> None:
         self._control, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)
-        self._control.send(msgspec.json.encode(ServerSettings(guards, tuple(map(str, private)), preload)))
+        self._control.send(msgspec.json.encode(ServerSettings(guards, tuple(map(str, private)), preload, scratch_mb)))
         with theirs:
             self._process = start_server(theirs)
         self.ready = msgspec.json.decode(self._receive(), type=Ready)

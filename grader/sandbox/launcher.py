@@ -44,7 +44,7 @@ class Launcher:
     def __init__(self, sandbox: Sandbox) -> None:
         self.lacks_guards = False  # they were wanted, but this machine has none
         self._sandbox = sandbox
-        self._servers: dict[tuple[str, ...], ForkServer] = {}
+        self._servers: dict[tuple[tuple[str, ...], int], ForkServer] = {}
 
     def close(self) -> None:
         while self._servers:
@@ -57,7 +57,7 @@ class Launcher:
     def start(self, limits: Limits, files: Mapping[str, bytes]) -> Process:
         try:
             if can_fork():
-                return self._server(_slow_imports(files)).start(limits)
+                return self._server(_slow_imports(files), limits.scratch_mb).start(limits)
             if self._sandbox.guards:
                 raise NoConfinement("confinement needs Linux")
         except NoConfinement:
@@ -70,11 +70,11 @@ class Launcher:
 
         return SpawnedProcess()
 
-    def _server(self, preload: tuple[str, ...]) -> ForkServer:
-        server = self._servers.pop(preload, None)
+    def _server(self, preload: tuple[str, ...], scratch_mb: int) -> ForkServer:
+        server = self._servers.pop((preload, scratch_mb), None)
         if server is None or not server.alive:
-            server = ForkServer(self._sandbox.guards, (BUNDLED, *self._sandbox.private), preload)
-        self._servers[preload] = server  # the most recently used comes last
+            server = ForkServer(self._sandbox.guards, (BUNDLED, *self._sandbox.private), preload, scratch_mb)
+        self._servers[preload, scratch_mb] = server  # the most recently used comes last
         if len(self._servers) > _MAX_SERVERS:
             self._servers.pop(next(iter(self._servers))).close()
         return server

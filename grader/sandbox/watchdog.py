@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Literal
 
 from grader.assignment.spec import Limits
 from grader.sandbox.launch import Process
-from grader.sandbox.worker.protocol import MAX_THREADS, SCRATCH_ENTRIES, SCRATCH_MEGABYTES
+from grader.sandbox.worker.protocol import SCRATCH_ENTRIES
 
 if TYPE_CHECKING:
     import psutil
@@ -64,12 +64,13 @@ class Watchdog(threading.Thread):
                 return "cpu"
             if process.memory_info().rss > self._limits.memory_mb * 2**20:
                 return "memory"
-            if process.num_threads() > MAX_THREADS:
+            if process.num_threads() > self._limits.threads:
                 return "threads"
         wall_limit = self.stretch * self._limits.wall_limit
         if self._waited > wall_limit and self._waited - _queued_seconds(process.pid) > wall_limit:
             return "wall"
-        if self._process.uncapped_scratch and _overfull(self._process.uncapped_scratch, process.pid):
+        scratch = self._process.uncapped_scratch
+        if scratch and _overfull(scratch, process.pid, self._limits.scratch_mb):
             return "scratch"
         return None
 
@@ -82,14 +83,14 @@ def _queued_seconds(pid: int) -> float:
     return 0.0
 
 
-def _overfull(scratch: Path, pid: int) -> bool:
+def _overfull(scratch: Path, pid: int, megabytes: int) -> bool:
     size, entries, folders = _deleted_bytes(pid), 0, [str(scratch)]
     while folders:
         try:
             for entry in os.scandir(folders.pop()):
                 entries += 1
                 size += entry.stat(follow_symlinks=False).st_size
-                if entries > SCRATCH_ENTRIES or size > SCRATCH_MEGABYTES << 20:
+                if entries > SCRATCH_ENTRIES or size > megabytes << 20:
                     return True
                 if entry.is_dir(follow_symlinks=False):
                     folders.append(entry.path)
@@ -97,7 +98,7 @@ def _overfull(scratch: Path, pid: int) -> bool:
             continue  # removed while we looked
         except OSError:
             return True  # locked or nested so that it cannot be measured
-    return size > SCRATCH_MEGABYTES << 20
+    return size > megabytes << 20
 
 
 def _deleted_bytes(pid: int) -> int:

@@ -26,7 +26,10 @@ def main(source: Path, folder: Path, results: Path) -> int:
         print(error, file=sys.stderr)
         return 2
     tests = _hidden_last(assignment)
-    order = Order(assignment, "submission", lambda: read_submission(folder, ""), bundle.secret, tests)
+    megabytes = assignment.spec.limits.submission_mb
+    order = Order(
+        assignment, "submission", lambda: read_submission(folder, "", megabytes=megabytes), bundle.secret, tests
+    )
     # One job, since the container's memory is small and its count of cores is the host's.
     [report] = grade([order], sandbox, jobs=1)
     print(terminal.render(report))  # for staff only

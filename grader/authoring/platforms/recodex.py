@@ -28,7 +28,8 @@ def judge(source: Path, test: str, files: list[Path]) -> int:
             bundle, assignment = open_bundle(source)
             if test not in assignment.tests:
                 raise CannotGrade(f"There is no test '{test}'. Choose from: {', '.join(assignment.tests)}.")
-            submission = read_files({path.name: path for path in files}, "submission")
+            megabytes = assignment.spec.limits.submission_mb
+            submission = read_files({path.name: path for path in files}, "submission", megabytes=megabytes)
             order = Order(
                 assignment, "submission", lambda: submission, bundle.secret, assignment.with_prerequisites(test)
             )

@@ -19,6 +19,7 @@ class ServerSettings(Struct):
     guards: frozenset[Guard]
     private: tuple[str, ...]  # unreadable even where they lie inside the Python installation
     preload: tuple[str, ...]
+    scratch_mb: int
 
 
 class Ready(Struct):

@@ -21,7 +21,7 @@ import msgspec
 
 from grader.sandbox.worker import session
 from grader.sandbox.worker.confinement import Confinement, import_guards
-from grader.sandbox.worker.protocol import MAX_OPEN_FILES, SCRATCH_MEGABYTES, Ready, ServerSettings, Start, Usage
+from grader.sandbox.worker.protocol import MAX_OPEN_FILES, Ready, ServerSettings, Start, Usage
 from grader.sandbox.worker.scratch import Scratch
 from grader.sandbox.worker.warm_up import warm_up
 
@@ -39,7 +39,7 @@ def serve_forks(descriptor: int) -> NoReturn:
     # A closed socket means that the judge has gone, however it went.
     with socket.socket(fileno=descriptor) as control, suppress(ConnectionError):
         settings = msgspec.json.decode(control.recv(1 << 18), type=ServerSettings)
-        with Scratch(capped="tmpfs" in settings.guards) as scratch:
+        with Scratch("tmpfs" in settings.guards, settings.scratch_mb) as scratch:
             _serve(control, scratch, settings)
     os._exit(0)
 
@@ -71,7 +71,7 @@ def _serve(control: socket.socket, scratch: Scratch, settings: ServerSettings) -
                 control.close()
                 os.setsid()
                 os.chdir(scratch.path)
-                _set_limits(limits, own_size)
+                _set_limits(limits, own_size, settings.scratch_mb)
                 confinement.enter()
                 session.serve(*pipes)
             except BaseException:
@@ -99,12 +99,12 @@ def _quickest_fork() -> Callable[[], int]:
     return ctypes.PyDLL(None).fork
 
 
-def _set_limits(limits: Start, own_size: int) -> None:
+def _set_limits(limits: Start, own_size: int, scratch_mb: int) -> None:
     for kind, value in (
         # In case the watchdog is held up. The kernel samples this at its ticks, and overcounts on a busy machine.
         (resource.RLIMIT_CPU, math.ceil(4 * limits.cpu_seconds) + 5),
         (resource.RLIMIT_AS, own_size + int(limits.memory_mb * 2**20)),
-        (resource.RLIMIT_FSIZE, SCRATCH_MEGABYTES << 20),
+        (resource.RLIMIT_FSIZE, scratch_mb << 20),
         (resource.RLIMIT_NOFILE, MAX_OPEN_FILES),
         (resource.RLIMIT_CORE, 0),
     ):
