@@ -47,6 +47,7 @@ class TestResult(Struct, kw_only=True, rename="camel", frozen=True):
     diagnosis: str | None = None
     diagnosis_name: str | None = None
     file: str | None = None  # with `line`: where the code crashed, or else where its entry function starts
+    cell: int | None = None  # in a notebook; `line` then counts within this cell
     line: int | None = None
     output: str = ""  # the end of what a failing program printed
     steps: StepTable | None = None
@@ -69,7 +70,8 @@ class TestResult(Struct, kw_only=True, rename="camel", frozen=True):
 
     def without_details(self) -> "TestResult":
         """Without all that could carry the test's inputs, except the message."""
-        nothing: dict[str, Any] = dict.fromkeys(["file", "line", "steps", "curve", "measurement", "exit_code"])
+        places = "file", "cell", "line"
+        nothing: dict[str, Any] = dict.fromkeys([*places, "steps", "curve", "measurement", "exit_code"])
         return replace(self, output="", **nothing)
 
 

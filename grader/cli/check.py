@@ -21,7 +21,7 @@ _FORMAT_OF_SUFFIX = {".json": "json", ".html": "html", ".htm": "html", ".xml": "
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
-        "path", type=Path, nargs="?", metavar="PATH", help="a .py file, folder or archive (default: here)"
+        "path", type=Path, nargs="?", metavar="PATH", help="a .py file, notebook, folder or archive (default: here)"
     )
     shared.add_assignment(parser)
     parser.add_argument("--format", type=str.lower, choices=FORMATS, help="default: by the name of --output, or text")
@@ -40,7 +40,7 @@ def run(options: argparse.Namespace) -> int:
 
     suffix = options.output.suffix.lower() if options.output else ""
     options.format = options.format or _FORMAT_OF_SUFFIX.get(suffix, "text")
-    if options.output and (suffix in (".py", ".zip") or options.output.is_dir()):
+    if options.output and (suffix in (".py", ".ipynb", ".zip") or options.output.is_dir()):
         raise CannotGrade(f"--output names the report to write, such as report.html. It cannot be {options.output}.")
     path, order = _order(options)
     folder = path if path.is_dir() else path.parent

@@ -18,7 +18,8 @@ def annotations(report: Report, folder: Path) -> str:
             properties = {"title": f"{', '.join(tests)}: {result.verdict}"}
             if result.file:
                 file = Path(os.path.relpath(folder / result.file, workspace)).as_posix()
-                properties = {"file": file, "line": str(result.line), **properties}
+                line = {} if result.cell else {"line": str(result.line)}  # GitHub would count it in a notebook's JSON
+                properties = {"file": file, **line, **properties}
             listed = ",".join(f"{key}={_property(value)}" for key, value in properties.items())
             lines.append(f"::error {listed}::{_data(result.explanation)}\n")
     return "".join(lines[:_MAX_ERRORS]) + f"::notice title={_property(report.assignment)}::{wording.total(report)}\n"

@@ -91,6 +91,8 @@ def cause_of(facts: Facts) -> Diagnosis | None:
 def what_is_missing(facts: Facts, files: Collection[str]) -> tuple[str, bool]:
     """A sentence about a missing module or file, if there is more to say, and whether the work may be right."""
     cause = cause_of(facts)
+    if "NeedsExperiment" in facts.kinds:
+        return "The code depends on an experiment in the notebook, so a person has to judge it.", True
     if cause is _MISSING_FILE and (found := lookalike_of(facts.name, files)):
         return _handed_in(facts.name, found), found.is_namesake
     if cause is not _MISSING_MODULE or not facts.module:

@@ -1,7 +1,6 @@
 """Puts a student process's end into words: the student's own lines, none of ours, and the cause where it is known."""
 
 import signal
-from collections.abc import Mapping
 
 from grader.assignment.spec import Limits
 from grader.errors import Failure
@@ -9,24 +8,25 @@ from grader.sandbox import wire
 from grader.sandbox.causes import SCRATCH_FULL, cause_of, what_is_missing
 from grader.sandbox.watchdog import Limit
 from grader.sandbox.worker.protocol import MAX_THREADS
+from grader.submission.layout import Layout
 
-_OWN_WORDS = ("Unusable", "OutputLimitExceeded")  # raised by the worker, and already a full sentence
+_OWN_WORDS = ("Unusable", "OutputLimitExceeded", "NeedsExperiment")  # raised by the worker, as full sentences
 
 
-def raised(report: wire.Raised, files: Mapping[str, bytes], limits: Limits) -> Failure:
-    frames = [frame for frame in dict.fromkeys(report.frames) if frame[0] in files]
+def raised(report: wire.Raised, layout: Layout, limits: Limits) -> Failure:
+    frames = [frame for frame in dict.fromkeys(report.frames) if frame[0] in layout.files]
     lines = []
     for file, number, function in frames:
-        lines.append(f"{file}, line {number}" + ("" if function == "<module>" else f", in {function}"))
-        source = files[file].splitlines()[max(number - 1, 0) : max(number, 0)]
-        lines += [f"    {line.decode('utf-8-sig', 'replace').strip()[:200]}" for line in source]
+        place = layout.place(file, number)
+        lines.append(f"{place}" + ("" if function == "<module>" else f", in {function}"))
+        lines += [f"    {place.text.strip()[:200]}"] if place.text else []
     if report.type_name == "MemoryError":
         failure = over_limit("memory", limits)
     else:
         summary = f"{report.type_name}: {report.text}".removesuffix(": ")[:2000]
         failure = Failure("crashed", report.text if report.type_name in _OWN_WORDS else summary, cause_of(report.facts))
         failure.exception_name = report.type_name
-        remark, may_be_right = what_is_missing(report.facts, files)
+        remark, may_be_right = what_is_missing(report.facts, layout.files)
         if may_be_right:
             failure.doubt = remark
         elif remark:

@@ -12,6 +12,7 @@ from grader.sandbox.launcher import Launcher, Sandbox
 from grader.sandbox.student import Student
 from grader.sandbox.worker.probe import still_possible
 from grader.seeds import Seeds
+from grader.submission.layout import Layout
 
 
 def confinement_problem(sandbox: Sandbox) -> str | None:
@@ -20,7 +21,7 @@ def confinement_problem(sandbox: Sandbox) -> str | None:
         canary = Path(folder, "canary")
         canary.touch()
         try:
-            student = Student(launcher.start(Limits(), {}), {}, Limits(), Seeds("probe"))
+            student = Student(launcher.start(Limits(), {}), Layout({}), Limits(), Seeds("probe"))
         except NoConfinement as error:
             return str(error)
         try:

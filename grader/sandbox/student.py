@@ -22,6 +22,7 @@ from grader.sandbox.worker import sampling
 from grader.sandbox.worker.program import Program, command_line
 from grader.sandbox.worker.protocol import Usage
 from grader.seeds import Seeds
+from grader.submission.layout import Layout
 
 # Shares of a test's time limits. The work is asked to stop at the first, which leaves it room to wind up.
 _OVERTIME_OFFERED, _OVERTIME_ALLOWED = 0.4, 0.5
@@ -30,12 +31,14 @@ _OVERTIME_OFFERED, _OVERTIME_ALLOWED = 0.4, 0.5
 class Student:
     """Calls raise a `Failure` when the student's code crashes or breaks a limit. Let it pass: it is the verdict."""
 
-    def __init__(self, process: Process, files: Mapping[str, bytes], limits: Limits, seeds: Seeds) -> None:
+    def __init__(self, process: Process, layout: Layout | Mapping[str, bytes], limits: Limits, seeds: Seeds) -> None:
         self.output = ""  # the end of what the code has printed
         self.exit_code: int | None = None  # set if the process ended by itself
         self.wall_seconds = 0.0
         self._process = process
-        self._files = files
+        self.layout = (
+            layout if isinstance(layout, Layout) else Layout(layout)
+        )  # the submission's files, and where their lines are
         self._limits = limits
         self._seeds = seeds
         self._usage: Usage | None = None
@@ -84,7 +87,7 @@ class Student:
             reply = self._converse(pickling.dumps((self._seeds.draw(64), function, arguments)), answer)
             self.output = reply.output[-2000:]
             if isinstance(reply, wire.Raised):
-                raise crashes.raised(reply, self._files, self._limits)
+                raise crashes.raised(reply, self.layout, self._limits)
             return msgspec.convert(reply.value, returns)
         except (wire.BadEvidence, msgspec.ValidationError) as error:
             self.finish()

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from pathlib import PurePosixPath
 
 from grader.submission.files import Ambiguous, Refused
+from grader.submission.layout import Layout
 from grader.submission.lookalikes import plain_name
 from grader.submission.modules import Definition, Modules
 from grader.submission.outline import Function, Outline
@@ -22,9 +23,21 @@ class Solution:
     source: Source
     line: int  # where its first entry is defined or imported
     modules: Modules
-    files: dict[str, bytes]  # all that is laid out for a test, with each source's `code` as its content
+    layout: Layout
     is_template: bool
     doubt: str | None  # why the work may lie elsewhere. Lost points are then withheld
+
+    @property
+    def files(self) -> dict[str, bytes]:
+        return self.layout.files | {self.source.file: self.source.code}
+
+    @property
+    def running_files(self) -> dict[str, bytes]:
+        """Those whose imports a test may need. The imports of a notebook's experiments are not among them."""
+        if not self.source.excerpt:
+            return self.layout.files
+        helpers = {source.file: source.whole for source in self.modules.helpers(self.source)}
+        return helpers | {"excerpt.py": self.source.code}
 
 
 @dataclass(frozen=True)
@@ -42,13 +55,16 @@ def choose_solution(submission: Submission, wanted: Wanted) -> Solution:
     """Raises `Ambiguous` if a person has to decide, and `Refused` if there is plainly no solution."""
     if submission.refusal:
         raise (Ambiguous if submission.unreadable else Refused)(submission.refusal)
-    modules = Modules(sources_of(submission.files, wanted.entries))
+    modules = Modules(sources_of(submission.files, wanted.entries, as_notebook=wanted.is_notebook))
     choice = _Choice(modules, submission.files, wanted)
-    candidates = [choice.candidate(source) for source in modules.sources if submission.chosen in (None, source.file)]
+    sources = [source for source in modules.sources if submission.chosen in (None, source.file)]
+    if not submission.chosen:
+        sources = [source for source in sources if not _is_written_by_a_notebook(source, modules)]
+    candidates = [choice.candidate(source) for source in sources if not source.damage]
     chosen = choice.among([each for each in candidates if each.definitions]) or _likeliest(candidates, wanted)
 
     found_work = chosen is not None and chosen.progress == Progress.WORK
-    doubt = None
+    doubt = next((source.damage for source in sources if source.damage), None)
     if not submission.chosen and (unopened := may_hold_work(submission.files, modules, wanted.entries, found_work)):
         doubt = f"The solution may be in {some_of(unopened)}, which cannot be graded. Hand it in as {wanted.file}."
     if doubt and not found_work:
@@ -59,8 +75,9 @@ def choose_solution(submission: Submission, wanted: Wanted) -> Solution:
         raise Refused(_nothing_found(submission, modules, wanted))
     bindings = modules.outline(chosen.source).bindings
     lines = [bindings[name][-1].statement.lineno for name in wanted.entries if name in bindings]
-    files = _laid_out(submission.files, modules.sources)
-    return Solution(chosen.source, next(iter(lines), 1), modules, files, chosen.progress == Progress.TEMPLATE, doubt)
+    line = chosen.source.line_in_whole(next(iter(lines), 1))
+    layout = Layout(submission.files, modules.sources)
+    return Solution(chosen.source, line, modules, layout, chosen.progress == Progress.TEMPLATE, doubt)
 
 
 class _Choice:
@@ -182,17 +199,21 @@ def _likeliest(candidates: list[_Candidate], wanted: Wanted) -> _Candidate | Non
     return None
 
 
-def _laid_out(files: Mapping[str, bytes], sources: Sequence[Source]) -> dict[str, bytes]:
-    """A helper that is saved as `util.py.txt` or `util.PY` can also be imported."""
-    importable = {str(source.folder / f"{source.stem}.py"): source.code for source in sources}
-    return importable | dict(files) | {source.file: source.code for source in sources}
+def _is_written_by_a_notebook(source: Source, modules: Modules) -> bool:
+    """Such as the agent.py that a `%%writefile` cell left behind. It is a part of the notebook's work."""
+    return any(
+        Outline(text.encode()).fingerprint == modules.outline(source).fingerprint
+        for notebook in modules.sources
+        for name, text in (notebook.excerpt.written.items() if notebook.excerpt else [])
+        if PurePosixPath(name).name == PurePosixPath(source.file).name and notebook is not source
+    )
 
 
 def _nothing_found(submission: Submission, modules: Modules, wanted: Wanted) -> str:
     if modules.sources:
         return f"None of {some_of([source.file for source in modules.sources])} defines {_names(wanted.entries)}."
     held = f"only {some_of(list(submission.files))}" if submission.files else "no files"
-    return f"The submission has no Python (.py) file: it holds {held}."
+    return f"The submission has no Python (.py) file or notebook: it holds {held}."
 
 
 def _names(entries: Sequence[str]) -> str:

@@ -8,8 +8,9 @@ from pathlib import Path
 
 from grader.submission.files import MAX_FILES, MAX_MEGABYTES, is_litter
 from grader.submission.modules import modules_in
+from grader.submission.notebooks.cells import code_cells
 from grader.submission.outline import Import, Outline
-from grader.submission.sources import holds_source, source_of
+from grader.submission.sources import Source, holds_source, source_of
 
 _MAX_LEVELS_UP = 3
 
@@ -22,12 +23,20 @@ def files_used_by(source: Path) -> dict[str, Path]:
     for path in found:  # grows on the way
         if path.is_file() and holds_source(path.name) and len(found) <= MAX_FILES:
             with path.open("rb") as stream:
-                outline = Outline(source_of(path.name, stream.read(MAX_MEGABYTES << 20), ()).code)
+                outline = _outline_of(source_of(path.name, stream.read(MAX_MEGABYTES << 20)))
             for base, used in _used_by(path, outline, source.parent):
                 if used not in found and _may_be_taken(used, base):
                     found.append(used)
                     top = Path(os.path.commonpath([top, base]))
     return {path.relative_to(top).as_posix(): path for path in found}
+
+
+def _outline_of(source: Source) -> Outline:
+    if not source.cells:
+        return Outline(source.code)
+    from grader.submission.notebooks.cutting import all_code
+
+    return Outline(all_code(source.file, code_cells(source.cells)).encode())
 
 
 def _used_by(path: Path, outline: Outline, home: Path) -> Iterator[tuple[Path, Path]]:

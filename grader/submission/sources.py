@@ -6,15 +6,12 @@ from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import PurePosixPath
-from typing import TYPE_CHECKING
 
 from grader.submission.files import Ambiguous
-from grader.submission.notebooks.cells import Cell, Place, is_notebook, listing, place_in, read_cells
+from grader.submission.notebooks.cells import Cell, Place, code_cells, is_notebook, listing, place_in, read_cells
+from grader.submission.notebooks.excerpt import Excerpt, Whole
 from grader.submission.notebooks.exported import looks_exported
 from grader.submission.outline import MAX_PARSED_BYTES
-
-if TYPE_CHECKING:
-    from grader.submission.notebooks.excerpt import Excerpt
 
 _SUFFIXES = ".py", ".pyw", ".py.txt"
 
@@ -27,7 +24,7 @@ class Source:
     code: bytes  # what would run, in an encoding that Python reads
     whole: bytes = b""  # all of its Python. Line numbers count in this. For a notebook, it is the listing
     cells: tuple[Cell, ...] = ()  # of a notebook
-    excerpt: "Excerpt | None" = field(default=None, compare=False)  # set if only a part of the whole is to run
+    excerpt: Excerpt | None = field(default=None, compare=False)  # set if only a part of the whole is to run
     damage: str | None = None  # why the file cannot be read
 
     @property
@@ -74,7 +71,7 @@ def sources_of(files: Mapping[str, bytes], entries: Sequence[str] = (), *, as_no
 def _source_of(name: str, content: bytes, entries: tuple[str, ...], as_notebook: bool) -> Source:
     if is_notebook(name) or _is_renamed_notebook(content):
         cells = read_cells(name, content)
-        return _cut_down(Source(name, b"", listing(cells).encode(), cells), cells, entries)
+        return _cut_down(Source(name, b"", listing(cells).encode(), cells), code_cells(cells), entries)
     code = readable_by_python(content)
     source = Source(name, code, code)
     if len(code) > MAX_PARSED_BYTES or not any(entry.encode() in code for entry in entries):
@@ -91,10 +88,10 @@ def _is_renamed_notebook(content: bytes) -> bool:
     return content[:100].lstrip().startswith(b"{") and b'"nbformat"' in content
 
 
-def _cut_down(source: Source, whole: tuple[Cell, ...] | str, entries: tuple[str, ...]) -> Source:
+def _cut_down(source: Source, whole: Whole, entries: tuple[str, ...]) -> Source:
     if not entries:
         return source
-    from grader.submission.notebooks.excerpt import excerpt_of  # a plain file's check does without the slicer
+    from grader.submission.notebooks.cutting import excerpt_of  # a plain file's check does without the slicer
 
     excerpt = excerpt_of(source.file, whole, [*entries, "parser"])
     return Source(source.file, excerpt.code.encode(), source.whole, source.cells, excerpt)

@@ -26,8 +26,6 @@ def may_hold_work(files: Mapping[str, bytes], modules: Modules, entries: Sequenc
             return True
         if path.suffix in _COMPRESSED:
             return holds_source(path.stem) or (path.suffix in (".lz", ".zst") and path.stem.endswith(".tar"))
-        if path.suffix == ".ipynb":
-            return True
         if path.suffix in _PROSE or (found_work and path.suffix not in _SAVED_BY_MISTAKE):
             return False
         return _defines_an_entry(content, entries, modules)

@@ -7,10 +7,12 @@ import builtins
 import linecache
 import sys
 import traceback
+from collections.abc import Sequence
+from importlib.machinery import ModuleSpec, PathFinder
 from types import ModuleType
 from typing import Any
 
-from grader.submission.notebooks.excerpt import Excerpt, Step, excerpt_of
+from grader.submission.notebooks.excerpt import Excerpt, Step
 
 _MAX_SKIPPED = 3
 
@@ -24,6 +26,27 @@ class _Shell:
 
     def __getattr__(self, name: str) -> Any:
         return lambda *arguments, **keywords: None
+
+
+class _WrittenModules:
+    """Imports the files that cells write, without writing them. Their lines are then the notebook's own."""
+
+    def __init__(self, written: dict[str, str], path: str) -> None:
+        self._sources = {file.removesuffix(".py").replace("/", "."): text for file, text in written.items()}
+        self._path = path
+
+    def find_spec(self, name: str, path: Sequence[str] | None, target: ModuleType | None = None) -> ModuleSpec | None:
+        is_package = any(module.startswith(f"{name}.") for module in self._sources)
+        if name in self._sources or (is_package and PathFinder.find_spec(name, path) is None):
+            return ModuleSpec(name, self, is_package=is_package)  # type: ignore[arg-type]
+        return None
+
+    def create_module(self, spec: ModuleSpec) -> None:
+        return None
+
+    def exec_module(self, module: ModuleType) -> None:
+        source = self._sources.get(module.__name__) or self._sources.get(f"{module.__name__}.__init__", "")
+        exec(compile(source, self._path, "exec", dont_inherit=True), vars(module))
 
 
 class NotebookRun:
@@ -40,6 +63,9 @@ class NotebookRun:
         lines = whole.decode(errors="replace").split("\n")
         linecache.cache[self._path] = len(whole), None, [f"{line}\n" for line in lines], self._path  # for debuggers
         self._namespace.update(get_ipython=_Shell, display=print, __getattr__=self._on_demand)
+        sys.meta_path[:] = [finder for finder in sys.meta_path if not isinstance(finder, _WrittenModules)]
+        if self._excerpt.written:
+            sys.meta_path.insert(0, _WrittenModules(self._excerpt.written, self._path))
         self._run(self._excerpt)
 
     def cause_of(self, error: BaseException) -> BaseException:
@@ -51,6 +77,8 @@ class NotebookRun:
     def _on_demand(self, name: str) -> Any:
         """A check may ask for a name that the assignment does not list as an entry."""
         if name in self._excerpt.lines and name not in self._causes and name not in self._asked:
+            from grader.submission.notebooks.cutting import excerpt_of
+
             self._asked.add(name)
             self._run(excerpt_of(self._path, self._excerpt.whole, [*self._excerpt.wanted, name]))
         if name in self._namespace:

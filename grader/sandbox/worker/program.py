@@ -15,11 +15,13 @@ from grader.sandbox import wire
 from grader.sandbox.worker.allowances import make_allowances
 from grader.sandbox.worker.arguments import command_line as command_line
 from grader.sandbox.worker.arguments import namespace_for
+from grader.sandbox.worker.notebook import NotebookRun
 from grader.sandbox.worker.offering import offer_modules
 from grader.sandbox.worker.output import Output
 from grader.sandbox.worker.own_modules import OwnModules
 from grader.sandbox.worker.rehearsal import rehearse_guards
 from grader.sandbox.worker.shared_code import NOT_SHARED, SharedCode
+from grader.submission.notebooks.excerpt import Excerpt
 
 MODULE_NAME = "__recodex__"  # not __main__, so that the script block does not run
 
@@ -33,6 +35,7 @@ class Program:
         self.folder = folder
         self.output = Output()
         self.module = ModuleType(MODULE_NAME)
+        self.notebook: NotebookRun | None = None
         self._channel = channel
 
     def load(
@@ -44,8 +47,12 @@ class Program:
         output_mb: float,
         rehearse: bool = False,
         shared_code: SharedCode | None = None,
-    ) -> None:
-        """Lays out the files and imports `entry`. With `rehearse`, what the guards would deny is refused too."""
+        excerpt: Excerpt | None = None,
+    ) -> list[tuple[int, str]]:
+        """Lays out the files and imports `entry`. With `rehearse`, what the guards would deny is refused too.
+
+        If there is an `excerpt`, only that is run, and the result is the line and error of its statements that failed.
+        """
         self.output.limit_mb = output_mb
         path = self.folder / entry
         self._move_in(files)
@@ -59,7 +66,9 @@ class Program:
             rehearse_guards(str(self.folder))
         self._shared_code = shared_code or SharedCode(NOT_SHARED)
         self._solution = files[entry], path, names
+        self._excerpt = excerpt
         self._import_solution()
+        return self.notebook.skipped if self.notebook else []
 
     def reload(self) -> None:
         """Runs the student's file afresh in this process, and with it the handed-in files that it imports."""
@@ -75,16 +84,20 @@ class Program:
         self.module.__file__ = str(path)
         self.module.__package__ = self._own_modules.package
         sys.modules[MODULE_NAME] = self.module
-        self._execute(code, path, names)
+        self._execute(code, path)
         if tuple(names) == ("main",) and not hasattr(self.module, "main"):
             raise Unusable(
                 "The file defines no `main` function. Start from the template: a plain script, as the course used up "
                 "to 2019, cannot be graded."
             )
 
-    def _execute(self, code: bytes, path: Path, names: Sequence[str]) -> None:
-        """Runs the solution's top level in `self.module`. `names` are those that the assignment grades."""
-        exec(self._shared_code.code_of(code, str(path), self.ask), vars(self.module))
+    def _execute(self, code: bytes, path: Path) -> None:
+        """Runs the solution's top level in `self.module`."""
+        if self._excerpt:
+            self.notebook = NotebookRun(self._excerpt, str(path), self.module)
+            self.notebook.start(code)
+        else:
+            exec(self._shared_code.code_of(code, str(path), self.ask), vars(self.module))
 
     def _move_in(self, files: Mapping[str, bytes]) -> None:
         for name, content in files.items():

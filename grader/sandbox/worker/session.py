@@ -55,7 +55,7 @@ def _perform(request: bytes, program: Program) -> bytes:
         seeding.seed_everything(seed)
         return _encode_result(function(program, *arguments), program)
     except BaseException as error:
-        return wire.encode(_describe(error, program))
+        return wire.encode(_describe(program.notebook.cause_of(error) if program.notebook else error, program))
 
 
 def _encode_result(value: object, program: Program) -> bytes:

@@ -57,6 +57,11 @@ def read_cells(name: str, content: bytes) -> tuple[Cell, ...]:
     return tuple(cells)
 
 
+def code_cells(cells: Sequence[Cell]) -> tuple[tuple[str, int], ...]:
+    """The text and first line of each."""
+    return tuple((cell.text, cell.first_line) for cell in cells if cell.kind == "code")
+
+
 def listing(cells: Sequence[Cell]) -> str:
     return "".join(f"{cell.text}\n" for cell in cells if cell.kind == "code")
 

@@ -4,10 +4,12 @@ import ast
 import re
 import textwrap
 import warnings
-from dataclasses import dataclass, replace
+
+from msgspec.structs import replace
 
 from grader.slicing.usage import Definition, usage_of
 from grader.submission.notebooks import exported, magics
+from grader.submission.notebooks.excerpt import Unreadable
 
 _MAX_PARSED_CHARACTERS = 20_000_000  # in all: a cell is parsed anew after each magic in it
 _CELL_MAGIC = re.compile(r"(?:[ \t]*(?:#[^\n]*)?\n)*[ \t]*%%(\S+)([^\n]*)")
@@ -16,15 +18,6 @@ _NAME_DEFINED = re.compile(r"^(?:(?:async +)?def|class) +(\w+)|^(\w+) *=|^(?:fro
 
 class TooManyMagics(Exception):
     pass
-
-
-@dataclass(frozen=True)
-class Unreadable:
-    """A cell that does not parse."""
-
-    names: frozenset[str]  # that it seems to define
-    line: int
-    message: str
 
 
 class Reader:
