@@ -9,6 +9,7 @@ import struct
 import tempfile
 import termios
 from collections.abc import Callable
+from contextlib import suppress
 
 import pyseccomp as seccomp
 from pyseccomp import ALLOW, EQ, ERRNO, MASKED_EQ, Arg
@@ -26,6 +27,7 @@ _HARMLESS = """
 """
 # Landlock does not govern these, yet copying a file calls them. They report success and do nothing.
 _IGNORED = "chmod fchmod fchmodat fchmodat2 utimensat listxattr llistxattr"
+_BINARY_TREE = 2
 _CLONE_THREAD = 0x10000
 _LOW_32_BITS = 0xFFFFFFFF
 _OWN_PID = 0x7E5A3C1D  # stands for each process's own id in the compiled filter; no real id is so large
@@ -41,6 +43,8 @@ class _Program(ctypes.Structure):
 def prepare_call_rules() -> Callable[[], None]:
     """Builds the filter, and returns the function that binds the calling process by it."""
     rules = seccomp.SyscallFilter(ERRNO(errno.EPERM))
+    with suppress(OSError):  # libseccomp 2.5 can lay the rules out as a tree, which the kernel loads twice as fast
+        rules.set_attr(seccomp.Attr.CTL_OPTIMIZE, _BINARY_TREE)
 
     def add(action: int, name: str, *conditions: Arg) -> None:
         if seccomp.resolve_syscall(seccomp.Arch.NATIVE, name) >= 0:  # not every architecture has every call
