@@ -42,6 +42,7 @@ class Option(Generic[T]):
         return default
 
     def read(self, value: object, path: Path) -> T:
+        """`value` as this option's kind. If it is of another, the error names the file at `path`."""
         kind: Any = Annotated[self.kind, Meta(ge=self.minimum, le=self.maximum)]
         checked: T = converted(value, kind, path, f"'options.{self.name}'")
         return checked

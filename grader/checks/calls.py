@@ -25,6 +25,7 @@ class Call:
         return f"{self.name}({', '.join([*map(source, self.arguments), *keywords])})"
 
     def on_student(self, test: Test) -> Any:
+        """Makes the call in the student's process, and returns its result."""
         return test.student.call(self.name, *self.arguments, **self.keywords)
 
     def on(self, function: Any) -> Any:
@@ -33,6 +34,7 @@ class Call:
 
     @contextmanager
     def shown_on_failure(self, test: Test) -> Iterator[None]:
+        """In a `with`, adds this call to the message of a failure."""
         try:
             yield
         except Failure as failure:

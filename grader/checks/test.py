@@ -15,7 +15,11 @@ from grader.seeds import Seeds
 
 
 class Test:
-    """One run of one check on one submission."""
+    """One run of one check on one submission. Every check gets one as its first argument.
+
+    `test.student` runs the student's code: `call(name, *arguments)` calls a function, `main(flags)` calls `main`,
+    `module` gives their classes, and `run(function)` runs yours in their process. `test.options` is [options].
+    """
 
     __test__ = False  # not for pytest to collect
 

@@ -31,6 +31,11 @@ class Unusable(Exception):
 
 
 class Program:
+    """The student's loaded file, which a function that you give to `test.student.run` gets as its first argument.
+
+    `program.attribute("Agent")` gives a name that the file defines, and `program.main(flags)` calls its `main`.
+    """
+
     def __init__(self, channel: wire.Channel, folder: Path) -> None:
         self.folder = folder
         self.output = Output()
