@@ -20,6 +20,7 @@ from grader.sandbox.causes import SCRATCH_FULL
 from grader.sandbox.launch import Starter
 from grader.sandbox.launcher import with_offered_imports
 from grader.sandbox.student import Student
+from grader.sandbox.worker.notebook import MAX_SKIPPED, Skipped
 from grader.sandbox.worker.program import Program
 from grader.sandbox.worker.shared_code import SharedCode
 from grader.seeds import Seeds
@@ -122,15 +123,16 @@ def result_of(case: TestCase, verdict: Verdict, score: float | None, message: st
 
 def _run_test(job: Job, solution: Solution, code: SharedCode, case: TestCase, starter: Starter) -> Outcome:
     assignment, spec, limits = job.assignment, job.assignment.spec, case.limits
-    files, entry = solution.files, solution.source.file
+    layout, entry = solution.layout, solution.source.file
     labels = job.secret, assignment.folder.name, case.name
-    process = starter.start(limits, with_offered_imports(files, assignment.offered))
-    student = Student(process, files, limits, Seeds(*labels, "student"))
+    process = starter.start(limits, with_offered_imports(solution.running_files, assignment.offered))
+    student = Student(process, layout, limits, Seeds(*labels, "student"))
     test = Test(student, assignment, limits, Seeds(*labels, "judge"))
     lines, score, failure = [f"{entry} could not be loaded."], 0.0, None
+    skipped: Skipped = []
     try:
-        loading = files, entry, spec.entries, assignment.offered, limits.output_mb, starter.lacks_guards, code
-        student.run(Program.load, *loading, answer=code.keep)
+        loading = layout.files, entry, spec.entries, assignment.offered, limits.output_mb, starter.lacks_guards, code
+        skipped = student.run(Program.load, *loading, solution.source.excerpt, returns=Skipped, answer=code.keep)
         lines.clear()
         score = _valid_score(case.check.function(test))
     except Failure as raised:
@@ -147,13 +149,17 @@ def _run_test(job: Job, solution: Solution, code: SharedCode, case: TestCase, st
     verdict = failure.verdict if failure else "passed" if score == 1 else "wrong"
     lines += [failure.message] if failure else []
     diagnosis = failure.diagnosis if failure else None
-    file, line = failure.place if failure and failure.place else (entry, solution.line)
+    place = layout.place(*(failure.place if failure and failure.place else (entry, solution.line)))
+    if score < 1:
+        errors = {layout.place(entry, line): error for line, error in skipped[:MAX_SKIPPED]}
+        lines += [f"Also, {where} could not run: {error}" for where, error in errors.items() if where != place]
     result = replace(
         result_of(case, verdict, score, "\n".join(lines + test.notes)),
         diagnosis=diagnosis.text if diagnosis else None,
         diagnosis_name=diagnosis.name if diagnosis else None,
-        file=one_line(file, 1000),
-        line=line,
+        file=one_line(place.file, 1000),
+        cell=place.cell,
+        line=place.line,
         output=printable(student.output) if verdict == "crashed" else "",
         steps=test.steps if verdict == "wrong" else None,
         curve=test.draw_curve() if job.curves and test.draw_curve else test.curve,

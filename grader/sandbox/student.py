@@ -31,14 +31,12 @@ _OVERTIME_OFFERED, _OVERTIME_ALLOWED = 0.4, 0.5
 class Student:
     """Calls raise a `Failure` when the student's code crashes or breaks a limit. Let it pass: it is the verdict."""
 
-    def __init__(self, process: Process, layout: Layout | Mapping[str, bytes], limits: Limits, seeds: Seeds) -> None:
+    def __init__(self, process: Process, layout: Layout, limits: Limits, seeds: Seeds) -> None:
         self.output = ""  # the end of what the code has printed
         self.exit_code: int | None = None  # set if the process ended by itself
         self.wall_seconds = 0.0
         self._process = process
-        self.layout = (
-            layout if isinstance(layout, Layout) else Layout(layout)
-        )  # the submission's files, and where their lines are
+        self.layout = layout  # the submission's files, and where their lines are
         self._limits = limits
         self._seeds = seeds
         self._usage: Usage | None = None

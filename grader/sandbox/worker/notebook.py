@@ -14,7 +14,8 @@ from typing import Any
 
 from grader.submission.notebooks.excerpt import Excerpt, Step
 
-_MAX_SKIPPED = 3
+MAX_SKIPPED = 3
+Skipped = list[tuple[int, str]]  # the line and error of needed statements that did not run
 
 
 class NeedsExperiment(Exception):
@@ -51,7 +52,7 @@ class _WrittenModules:
 
 class NotebookRun:
     def __init__(self, excerpt: Excerpt, path: str, module: ModuleType) -> None:
-        self.skipped: list[tuple[int, str]] = []  # the line and error of needed statements that did not run
+        self.skipped: Skipped = []
         self._excerpt = excerpt
         self._path = path
         self._namespace = vars(module)
@@ -121,7 +122,7 @@ class NotebookRun:
                 self._namespace[name] = function
 
     def _note(self, line: int, error: str) -> None:
-        if len(self.skipped) < _MAX_SKIPPED:
+        if len(self.skipped) < MAX_SKIPPED:
             self.skipped.append((line, error[:200].encode(errors="backslashreplace").decode()))
 
 
