@@ -28,6 +28,8 @@ def import_warnings(solution: Solution, packages: Collection[str], offered: Coll
 def _outside_imports(solution: Solution, offered: Collection[str]) -> Iterator[str]:
     modules = solution.modules
     own = {part for source in modules.sources for part in (*PurePosixPath(source.file).parent.parts, source.stem)}
+    if excerpt := solution.source.excerpt:
+        own |= {PurePosixPath(file).parts[0].removesuffix(".py") for file in excerpt.written}
     for source in (solution.source, *modules.helpers(solution.source)):
         if source.stem not in offered:
             required = modules.outline(source).required_imports
