@@ -26,7 +26,8 @@ CODE = """
 def test_a_page_makes_an_assignment_that_passes_right_code(make_assignment, grade_code, page, tests):
     text = (ROOT / f"docs/{page}.md").read_text(encoding="utf-8")
     python, toml = (re.findall(rf"```{language}\n(.*?)```", text, re.DOTALL) for language in ("python", "toml"))
-    for_pytest = {"test_it": block for block in python if block.startswith("def test_")}
-    checks = "\n".join(block for block in python if block not in for_pytest.values())
-    folder = make_assignment(checks, "".join(toml), **for_pytest)
+    tests_for_pytest = [block for block in python if block.startswith("def test_")]
+    files = {f"test_{number}": block for number, block in enumerate(tests_for_pytest)}
+    checks = "\n".join(block for block in python if block not in tests_for_pytest)
+    folder = make_assignment(checks, "".join(toml), **files)
     assert verdicts(grade_code(folder, CODE)) == dict.fromkeys(tests, "passed")
