@@ -88,6 +88,7 @@ class Report(Struct, kw_only=True, rename="camel", frozen=True):
     public_tests_left_out: int
     hidden_tests_left_out: int
     test_results: list[TestResult]
+    course_grade: str | None = None  # as the course's rules give it, such as "2 / 4" or "withheld"
     course_note: str | None = None  # what counts, where deadlines or the instructor change the points
     graded_file: str | None = None  # None if no file could be chosen
     warnings: tuple[str, ...] = ()  # about the submission as a whole; they cost no points
@@ -107,11 +108,17 @@ class Report(Struct, kw_only=True, rename="camel", frozen=True):
         return next((result.message.partition("\n")[0] for result in self.test_results if result.score is None), "")
 
     def for_student(self) -> "Report":
-        """Without anything that could carry a hidden test's inputs: its message, what was printed, the exit code."""
+        """Without anything that could carry a hidden test's inputs: its message, its output, its time and memory."""
         return replace(self, test_results=[self._redacted(result) for result in self.test_results])
 
     def _redacted(self, result: TestResult) -> TestResult:
-        if not result.hidden or self.init_failed or (result.verdict == "skipped" and result.score is not None):
+        if not result.hidden:
             return result
+        # Code can spend time or memory in proportion to an argument, and so read it from its feedback.
+        result = replace(result, cpu_time=None, wall_time=None, memory=None)
+        if self.init_failed:
+            return result
+        if result.verdict == "skipped" and result.score is not None:
+            return result.without_details()
         message = "" if result.verdict == "passed" else _HIDDEN_MESSAGE
         return replace(result.without_details(), message=message)

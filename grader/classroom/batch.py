@@ -1,41 +1,95 @@
 """Gathers what one run is to grade: the download's attempts, joined with those that the store already has."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from msgspec import structs
 
 from grader.assignment.catalogue import BUNDLED, names_bundled
 from grader.assignment.loading import Assignment, find_assignment
-from grader.classroom.downloads.reading import Classroom
+from grader.classroom.attention import Notice
+from grader.classroom.downloads.reading import Download
 from grader.classroom.rules.course import Course
-from grader.classroom.store.attempts import Attempt, merged
+from grader.classroom.sheets.worksheet import Worksheet
+from grader.classroom.store.attempts import Account, Attempt, latest_of, merged
+from grader.classroom.store.memory import Memory
 from grader.classroom.store.store import Store
 from grader.errors import CannotGrade
 
 
 @dataclass(frozen=True)
 class Batch:
-    assignments: dict[str, Assignment]
-    known: list[Attempt]  # the store's, as they were
+    """The store as this run is to leave it."""
+
     attempts: list[Attempt]  # all, with those that arrived
+    memory: Memory
+    assignments: dict[str, Assignment] = field(default_factory=dict)  # those that this run grades
+    arrived: list[Attempt] = field(default_factory=list)  # as the download had them
+    notices: list[Notice] = field(default_factory=list)  # about this run alone
 
     @property
     def due(self) -> list[Attempt]:
         return [attempt for attempt in self.attempts if attempt.assignment in self.assignments]
 
-    def without(self, withdrawn: list[Attempt]) -> "Batch":
-        return replace(self, attempts=[each for each in self.attempts if each not in withdrawn])
+    @property
+    def sources(self) -> dict[str, str]:
+        return {name: _source_of(assignment) for name, assignment in self.assignments.items()}
+
+    def without(self, accounts: Iterable[Account]) -> "Batch":
+        withdrawn = set(accounts)
+        return replace(self, attempts=[each for each in self.attempts if each.account not in withdrawn])
 
     def with_results(self, graded: list[Attempt]) -> "Batch":
         new = {attempt.key: attempt for attempt in graded}
         return replace(self, attempts=[new.get(each.key, each) for each in self.attempts])
 
-    def record_in(self, store: Store) -> None:
-        kept = {attempt.key for attempt in self.attempts}
-        gone = [structs.replace(each, withdrawn=True) for each in self.known if each.key not in kept]
-        store.record({name: _source_of(each) for name, each in self.assignments.items()}, self.known, self.due + gone)
+    def with_notices(self, notices: Iterable[Notice]) -> "Batch":
+        return replace(self, notices=[*self.notices, *notices])
+
+    def remembering(self, **changes: object) -> "Batch":
+        return replace(self, memory=structs.replace(self.memory, **changes))
+
+    def with_worksheet(self, worksheet: Worksheet, path: Path) -> "Batch":
+        """Its times are those of the files that it came with. Given alone, it fills in the times that are missing."""
+        name = self._assignment_of(worksheet, path)
+        by_account: dict[Account, list[Attempt]] = {}
+        for attempt in self.arrived or self.attempts:
+            if attempt.assignment == name and attempt.sender.platform == "moodle":
+                by_account.setdefault(attempt.account, []).append(attempt)
+        timed = []
+        for latest in map(latest_of, by_account.values()):
+            sender = worksheet.timed(latest.sender)
+            if latest.last_time in (None, sender.submitted_at):
+                timed.append(structs.replace(latest, sender=sender))
+        worksheets = self.memory.worksheets | {name: worksheet.after(self.memory.worksheets.get(name))}
+        uploads = dict(self.memory.first_uploads)
+        if worksheets[name] != self.memory.worksheets.get(name):
+            uploads.pop(name, None)
+        with_times = replace(self, attempts=merged(self.attempts, timed))
+        return with_times.remembering(worksheets=worksheets, first_uploads=uploads)
+
+    def _assignment_of(self, worksheet: Worksheet, path: Path) -> str:
+        """Moodle numbers its participants anew for each assignment, and a group keeps its name in all."""
+        folders = [each for each in self.arrived or self.due or self.attempts if each.sender.platform == "moodle"]
+        names = {each.assignment for each in folders if worksheet.participants_behind(each.sender)}
+        numbers = {each.number for each in worksheet.participants}
+        seen_in = {
+            name
+            for name, earlier in self.memory.worksheets.items()
+            if any(
+                each.number in numbers and each.name == worksheet.name_of(each.number) for each in earlier.participants
+            )
+        }
+        if len(names) > 1:
+            names = names & seen_in or names
+        if not folders:
+            names = set(self.assignments) if len(self.assignments) == 1 else seen_in
+        if len(names) == 1:
+            return names.pop()
+        if len(self.assignments) == 1:
+            raise CannotGrade(f"No participant of {path} is in this download. Are both of the same assignment?")
+        raise CannotGrade(f"Cannot tell which assignment {path} is for. Give it to `rlgrade grade` with -a.")
 
 
 def is_assignment(name: str, course: Course | None) -> bool:
@@ -52,24 +106,40 @@ def resolve(reference: str, course: Course | None) -> Assignment:
     return find_assignment(task.source)
 
 
-def from_download(classroom: Classroom, assignments: Mapping[str, Assignment], store: Store) -> tuple[Batch, list[str]]:
-    """`assignments` has the same keys as the classroom's hand-ins. Also names the earlier senders that it lacks."""
-    arrived = [
-        Attempt(assignments[reference].name, hand_in.sender, store.keep_files(classroom.submission(hand_in)))
-        for reference, hand_ins in classroom.hand_ins.items()
-        for hand_in in hand_ins
-    ]
-    known = store.attempts()
+def from_download(download: Download, assignments: Mapping[str, Assignment], store: Store) -> Batch:
+    """`assignments` has the same keys as the download's hand-ins."""
+    known, memory = store.attempts(), store.memory()
+    number = 1 + max((attempt.download for attempt in known), default=0)
+    arrived = []
+    for reference, assignment in assignments.items():
+        for hand_in in download.hand_ins[reference]:
+            work = store.keep_files(download.submission(hand_in, assignment.spec.limits.submission_mb))
+            arrived.append(Attempt(assignment.name, hand_in.sender, work, number))
     by_name = {assignment.name: assignment for assignment in assignments.values()}
-    present = {attempt.owner for attempt in arrived}
-    absent = [each for each in known if each.latest and each.assignment in by_name and each.owner not in present]
-    return Batch(by_name, known, merged(known, arrived)), [f"{one.sender.label}, {one.assignment}" for one in absent]
+    attempts = merged(known, arrived)
+    if _same_but_for_the_download(known, attempts):
+        attempts = known
+    # One sender's files do not settle what was unclear in the whole class's download.
+    earlier = {each.account for each in known if each.assignment in by_name}
+    complete = earlier <= {each.account for each in arrived}
+    doubts = {
+        name: list(dict.fromkeys(download.doubts + ([] if complete else memory.download_doubts.get(name, []))))
+        for name in by_name
+    }
+    return Batch(attempts, memory, by_name, arrived).remembering(download_doubts=memory.download_doubts | doubts)
+
+
+def _same_but_for_the_download(known: list[Attempt], attempts: list[Attempt]) -> bool:
+    """Whether this is the last download over again, which then leaves the store as it was."""
+    last = max((each.download for each in known), default=0)
+    return len(known) == len(attempts) and all(
+        new == (structs.replace(old, download=last + 1) if old.download == last else old)
+        for old, new in zip(known, attempts, strict=True)
+    )
 
 
 def from_store(reference: str | None, course: Course | None, store: Store) -> Batch:
-    sources, known = {name: _followed(source) for name, source in store.sources().items()}, store.attempts()
-    if course:
-        sources = {task.name: task.source for task in course.tasks if task.source and task.name in sources}
+    sources = current_sources(course, store)
     if reference:
         assignment = find_assignment(sources[reference]) if reference in sources else resolve(reference, course)
         sources = {assignment.name: _source_of(assignment)} if assignment.name in sources else {}
@@ -77,8 +147,15 @@ def from_store(reference: str | None, course: Course | None, store: Store) -> Ba
         raise CannotGrade(
             f"Nothing has been graded yet{f' for {reference}' if reference else ''}. Give the download's PATH."
         )
-    assignments = {name: find_assignment(source) for name, source in sources.items()}
-    return Batch(assignments, known, known)
+    return Batch(store.attempts(), store.memory(), {name: find_assignment(source) for name, source in sources.items()})
+
+
+def current_sources(course: Course | None, store: Store) -> dict[str, str]:
+    """Where each graded assignment is now. In a course, the course file says."""
+    sources = store.sources()
+    if course:
+        return {task.name: task.source for task in course.tasks if task.source and task.name in sources}
+    return {name: _followed(source) for name, source in sources.items()}
 
 
 def _followed(source: str) -> str:

@@ -1,93 +1,101 @@
-"""Writes a run's results: the sheets, the class page and each student's feedback."""
+"""The one step that writes results. It rewrites every output for the whole course, from one gradebook."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator
 from pathlib import Path
 
-from grader.classroom.batch import Batch
-from grader.classroom.outputs import class_page, folder, sheets
-from grader.classroom.outputs.moodle import filled_worksheet
+from grader.classroom import continuity
+from grader.classroom.attention import Kind, Notice
+from grader.classroom.batch import Batch, current_sources
+from grader.classroom.moves import find_moves, published_grades
+from grader.classroom.outputs import class_page, feedback, folder, sheets
+from grader.classroom.outputs.canvas import canvas_uploads
+from grader.classroom.outputs.moodle import moodle_upload
 from grader.classroom.outputs.overview import Overview
-from grader.classroom.rules.attention import Attention, attention
+from grader.classroom.outputs.uploads import Uploads
 from grader.classroom.rules.course import Course
 from grader.classroom.rules.gradebook import Gradebook, make_gradebook
-from grader.classroom.rules.standings import plain_standing
-from grader.classroom.sheets.worksheet import Worksheet
 from grader.classroom.store.attempts import Attempt
-from grader.classroom.store.regrading import moves
 from grader.classroom.store.store import Store
 from grader.errors import needing_extra
 from grader.reports import json
 
 
-def publish(
-    batch: Batch, course: Course | None, worksheet: Worksheet | None, doubts: Attention, out: Path
-) -> tuple[Overview, list[str]]:
-    """Also returns the names of the files that are ready to upload."""
+def publish(batch: Batch, course: Course | None, store: Store, out: Path, similarity: bool = False) -> Overview:
+    """Nothing is written until all is computed, so a sheet that is refused leaves every file as it was."""
+    book = make_gradebook(course, batch.attempts, batch.memory.worksheets)
+    known, grades = store.attempts(), published_grades(book)
+    earlier = batch.memory.published
+    if earlier is None:
+        earlier = published_grades(make_gradebook(course, known, {})) if known else []
+    moves = find_moves(earlier, grades, known, batch.attempts)
+
+    uploads, first_uploads = _uploads(book, batch)
+    notices = [*book.notices, *uploads.notices, *batch.notices, *_about_the_run(book, batch, out)]
+    notices += continuity.out_of_date(current_sources(course, store), batch.attempts, batch.assignments)
+    if similarity:
+        notices += _similar_work(book, batch, store)
+    tables = {"grades.csv": sheets.grades_csv(book)} | uploads.files
     if course:
-        book = make_gradebook(course, batch.attempts)
-        standings = [line.standings[name] for name in batch.assignments for line in book.lines]
-        doubts = doubts | book.doubts
-    else:
-        standings = [plain_standing(each) for each in batch.due if each.latest]
-        standings.sort(key=lambda each: (each.assignment, each.student.id))
-    uploads = {}
-    for name in batch.assignments:
-        own = [each for each in standings if each.assignment == name]
-        if any(each.owner[:2] == (name, "canvas") for each in batch.attempts):
-            uploads[f"canvas-{name}.csv"] = sheets.canvas_csv([[each] for each in own], canvas_columns(course))
-        if worksheet:
-            uploads[f"moodle-{name}.csv"], more = filled_worksheet(worksheet, own)
-            doubts = doubts | more
-    if not worksheet:
-        old = [file for name in batch.assignments if (out / (file := f"moodle-{name}.csv")).exists()]
-        doubts = doubts | {"Not brought up to date, since no --worksheet was given": old}
-    shown = Overview(
-        course.title if course else "", standings, attention(standings, doubts), moves(batch.known, batch.due)
-    )
-    folder.remove_other_feedback(out, standings)
-    folder.write_feedback(out, standings)
-    reports = [folder.own_report(each) for each in standings if each.attempt]
-    files = {"results.json": json.render(reports), "index.html": class_page.render(shown)}
-    for name, text in (files | uploads | {"grades.csv": sheets.grades_csv(standings)}).items():
-        folder.write_whole(out / name, text)
-    return shown, list(uploads)
+        tables["gradebook.csv"] = sheets.gradebook_csv(book)
+    overview = Overview(book, notices, moves, list(tables))
+    records = [feedback.as_record(feedback.course_report(each), each) for each in book.standings if each.report]
+    files = {"results.json": json.render(records), "index.html": class_page.render(overview)} | tables
 
-
-def canvas_columns(course: Course | None) -> dict[str, str]:
-    return {task.name: task.canvas_column for task in course.tasks} if course else {}
-
-
-def publish_gradebook(
-    book: Gradebook, worksheets: Sequence[tuple[str, Worksheet]], out: Path
-) -> tuple[Attention, list[str]]:
-    rows = [list(line.standings.values()) for line in book.lines]
-    files = {
-        "gradebook.csv": sheets.gradebook_csv(book),
-        "canvas.csv": sheets.canvas_csv(rows, canvas_columns(book.course)),
-    }
-    doubts = dict(book.doubts)
-    for name, worksheet in worksheets:
-        files[f"moodle-{name}.csv"], more = filled_worksheet(worksheet, [line.standings[name] for line in book.lines])
-        doubts |= {f"{topic} ({name})": lines for topic, lines in more.items()}
+    assignments = {*store.sources(), *(task.name for task in book.course.tasks), *(each.assignment for each in earlier)}
+    feedback.write_feedback(out, book.standings, assignments)
+    for name in {f"canvas-{name}.csv" for name in assignments} | {f"moodle-{name}.csv" for name in first_uploads}:
+        if name not in files:
+            (out / name).unlink(missing_ok=True)
     for name, text in files.items():
         folder.write_whole(out / name, text)
-    return attention([each for row in rows for each in row], doubts), list(files)
+    # Last, so that a run which is cut short tells of the same moves when it is resumed.
+    place = continuity.place_of(course, out)
+    batch = batch.remembering(course=place, published=grades, first_uploads=first_uploads, from_format_1=False)
+    store.record(batch.sources, batch.attempts, batch.memory)
+    return overview
 
 
-def similar_work(batch: Batch, course: Course | None, store: Store) -> Attention:
+def _uploads(book: Gradebook, batch: Batch) -> tuple[Uploads, dict[str, dict[str, str]]]:
+    """Also returns the grades that were first written into each of Moodle's worksheets."""
+    uploads, first_uploads = canvas_uploads(book), dict(batch.memory.first_uploads)
+    for name in (task.name for task in book.course.tasks):
+        if worksheet := batch.memory.worksheets.get(name):
+            moodle, first_uploads[name] = moodle_upload(name, worksheet, book, first_uploads.get(name, {}))
+            uploads.files |= moodle.files
+            uploads.notices += moodle.notices
+    return uploads, first_uploads
+
+
+def _about_the_run(book: Gradebook, batch: Batch, out: Path) -> Iterator[Notice]:
+    arrived = {attempt.account for attempt in batch.arrived}
+    for name, standings in book.by_assignment.items():
+        for doubt in batch.memory.download_doubts.get(name, []):
+            yield Notice(Kind.DOWNLOAD, doubt if name in batch.assignments else f"{doubt} ({name})")
+        if any(not each.report.confined for each in standings if each.report):
+            yield Notice(Kind.UNCONFINED, assignment=name)
+        if name not in batch.memory.worksheets and (out / f"moodle-{name}.csv").exists():
+            yield Notice(Kind.UPLOAD, f"moodle-{name}.csv is not up to date. Give its --worksheet again.")
+        if any(account.assignment == name for account in arrived):
+            present = {
+                person for each in arrived if each.assignment == name for person in book.register.owners.get(each, [])
+            }
+            for standing in standings:
+                if standing.person not in present and any(each.own for each in standing.reckonings):
+                    yield Notice(Kind.ABSENT, "", standing.person, name)
+
+
+def _similar_work(book: Gradebook, batch: Batch, store: Store) -> Iterator[Notice]:
     with needing_extra("similarity", "--similarity"):
         from grader.classroom.similarity import find_likenesses
 
-    students = make_gradebook(course, batch.attempts).students if course else {}
-
     def ids_of(attempt: Attempt) -> set[str]:
-        known = students[attempt.owner].ids.values() if attempt.owner in students else ()
-        return {attempt.sender.student, *(text.lower() for text in known)}
+        known = (text.lower() for person in book.register.owners[attempt.account] for text in person.all_ids)
+        return {attempt.sender.student, *known}
 
-    lines = []
     for name, assignment in batch.assignments.items():
-        latest = [each for each in batch.attempts if each.latest and each.assignment == name]
+        shown = (each.shown for each in book.by_assignment.get(name, []))
+        latest = list({each.attempt.key: each.attempt for each in shown if each and each.own}.values())
         template = b"\n".join(path.read_bytes() for each in assignment.folders for path in each.glob("template*.py"))
         for each in find_likenesses(latest, lambda attempt: store.submission(attempt.work), template, ids_of):
-            lines.append(f"{name}, {each.share:.0%} alike: {', '.join(one.sender.label for one in each.attempts)}")
-    return {"Similar code, for a person to compare. No points were changed": lines}
+            senders = ", ".join(one.sender.label for one in each.attempts)
+            yield Notice(Kind.SIMILAR, f"{each.share:.0%} alike: {senders}", assignment=name)

@@ -4,11 +4,12 @@ import argparse
 from pathlib import Path
 
 from grader.cli import options as shared
+from grader.cli.grade import add_course
 from grader.errors import CannotGrade
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--course", type=Path, metavar="FILE", help="(default: course.toml)")
+    add_course(parser)
     shared.add_results_folder(parser)
     parser.add_argument(
         "--worksheet", type=Path, action="append", default=[], metavar="FILE", help="fill in this Moodle worksheet too"
@@ -16,31 +17,26 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> int:
+    from grader.classroom.batch import Batch
+    from grader.classroom.continuity import find_course
     from grader.classroom.outputs import class_terminal
-    from grader.classroom.publishing import publish_gradebook
-    from grader.classroom.rules.course import COURSE_FILE, read_course
-    from grader.classroom.rules.gradebook import make_gradebook
+    from grader.classroom.publishing import publish
     from grader.classroom.sheets.worksheet import read_worksheet
     from grader.classroom.store.store import open_store
     from grader.reports import terminal
 
-    course = read_course(options.course or COURSE_FILE)
     with open_store(options.out, create=False) as store:
-        book = make_gradebook(course, store.attempts())
-        worksheets = []
+        course = find_course(options.course, options.out, store.memory(), options.switch_course)
+        if course is None:
+            raise CannotGrade("A gradebook needs the course's rules. Write course.toml, or name it with --course.")
+        if not store.sources():
+            raise CannotGrade(f"Nothing has been graded into {options.out} yet. Run `rlgrade grade PATH` first.")
+        work = Batch(store.attempts(), store.memory())
         for path in options.worksheet:
-            worksheet = read_worksheet(path)
-            # Moodle numbers its participants anew for each assignment.
-            numbers = {each.number for each in worksheet.participants}
-            names = {name for name, platform, student in book.students if platform == "moodle" and student in numbers}
-            if len(names) != 1:
-                raise CannotGrade(
-                    f"Cannot tell which assignment {path} is for. Give it to `rlgrade grade` with its download."
-                )
-            worksheets.append((names.pop(), worksheet))
-        attention, written = publish_gradebook(book, worksheets, options.out)
+            work = work.with_worksheet(read_worksheet(path), path)
+        overview = publish(work, course, store, options.out)
     console = terminal.console()
-    class_terminal.show_gradebook(book, console)
-    class_terminal.show_attention(attention, console)
-    console.print(f"\nWrote {', '.join(written)} to {options.out}", soft_wrap=True)
+    class_terminal.show_gradebook(overview.book, console)
+    class_terminal.show_attention(overview, console)
+    console.print(f"\nWrote index.html, {', '.join(overview.files)} and feedback to {options.out}", soft_wrap=True)
     return 0

@@ -29,7 +29,10 @@ def render(report: Report) -> str:
 
 
 def show(report: Report, target: Console) -> None:
-    target.print(Text(f"{report.assignment}: {one_line(report.student)}", "bold"), _test_table(report))
+    target.print(Text(f"{report.assignment}: {one_line(report.student)}", "bold"))
+    if report.course_grade:  # feedback is read from the top, and the tests alone may suggest another grade
+        target.print(Text("\n".join(filter(None, [wording.total(report), report.course_note]))), soft_wrap=True)
+    target.print(_test_table(report))
     # Left to the terminal to wrap, so that a line can be copied whole.
     target.print(Group(*_details(report)), soft_wrap=True)
 
@@ -65,5 +68,7 @@ def _details(report: Report) -> list[RenderableType]:
         if printed := result.output.splitlines()[-5:]:
             lines += [Text(wording.GUTTER + line, "dim") for line in ["The last lines printed:", *printed]]
         lines.append(Text())
-    lines.append(Text(wording.total(report), f"bold {_COLOURS.get(report.status, 'red')}"))
-    return lines + [Text(remark) for remark in wording.remarks(report)]
+    if not report.course_grade:
+        lines.append(Text(wording.total(report), f"bold {_COLOURS.get(report.status, 'red')}"))
+    told = report.course_grade and report.course_note
+    return lines + [Text(remark) for remark in wording.remarks(report) if remark != told]

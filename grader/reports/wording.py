@@ -25,7 +25,7 @@ def percent(score: float | None) -> str:
 
 
 def total(report: Report) -> str:
-    return f"Points: {points(report)}"
+    return f"Points: {report.course_grade or points(report)}"
 
 
 def figures(result: TestResult) -> tuple[str, str, str]:

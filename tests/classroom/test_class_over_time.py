@@ -54,7 +54,7 @@ def test_an_unclear_resubmission_withholds_the_grade_until_it_is_mended(desk):
     desk.grade({"ada/a.py": FOUR})
     assert desk.grade(unclear) == {"ada": ""}
     assert desk.grade({"ada/b.py": NINE}) == {"ada": "9"}
-    assert desk.grade(unclear) == {"ada": "9"} and "Unclear what to grade" not in desk.printed
+    assert desk.grade(unclear) == {"ada": "9"} and "withheld (" not in desk.printed
 
 
 def test_a_corrected_roster_takes_feedback_from_the_wrong_student(desk):
@@ -92,8 +92,6 @@ def test_files_that_came_by_mail_reach_the_worksheet(desk):
     desk.write({"sheet.csv": f"{HEADINGS}Participant 7,Ada,ada@example.org,,"})
     desk.grade({moodle("Ada", 7): FOUR}, "--worksheet=sheet.csv")
     desk.grade({"1/a.py": NINE})
-    assert "moodle-quiz.csv" in desk.printed.partition("Not brought up to date")[2]
-    desk.run("grade", "--worksheet=sheet.csv")
     assert uploaded() == ["9"]
 
 

@@ -25,7 +25,7 @@ submission_12:
 """
 WORKSHEET = """\ufeffIdentifier,"Full name","Email address",Status,Group,Grade,"Maximum grade","Last modified (submission)","Last modified (grade)"
 "Participant 4711","Ada Example",ada@example.org,Submitted,"Team A",,8.00,"Friday, 2 October 2026, 9:00 AM",-
-"Participant 4712",=1+1,ben@example.org,Submitted,"Team A",,8.00,"Friday, 2 October 2026, 9:00 AM",-
+"Participant 4712",=Ben Sample,ben@example.org,Submitted,"Team A",,8.00,"Friday, 2 October 2026, 9:00 AM",-
 "Participant 4713","Cleo Absent",cleo@example.org,"No submission","Team B",3.00,8.00,-,-
 """  # noqa: E501
 
@@ -106,7 +106,7 @@ def test_what_is_unclear_is_listed_by_name_and_gets_no_points(desk):
     }
     withheld, zero = dict.fromkeys(["two", "rar", "notebook"], ""), dict.fromkeys(["litter", "empty", "clash"], "0")
     assert desk.grade(files) == withheld | zero | {"twice": "4", "twice.zip": "4"}
-    attention = desk.printed.partition("Unclear what to grade")[2]
+    attention = desk.printed.partition("could not be graded as it is")[2]
     for name in [*withheld, *zero, "twice.zip", "notes.pdf", "../outside.py", "clash/a/b.py"]:
         assert f"| {name}" in attention
     assert not Path("outside.py").exists()
@@ -169,9 +169,9 @@ def test_the_worksheet_is_filled_in_and_otherwise_kept(desk):
     desk.write({"sheet.csv": WORKSHEET})
     desk.grade(folders(*MOODLE), "--worksheet=sheet.csv")
     before, after = read_csv("sheet.csv"), read_csv("grades/moodle-quiz.csv")
-    assert [row.pop("Grade") for row in after] == ["8", "4", "3.00"]
-    assert "4711 (Ada Example): 10 as 8" in desk.printed
-    before[1]["Full name"] = "'=1+1"
+    assert [row.pop("Grade") for row in after] == ["8", "4", ""]
+    assert "4711 (Ada Example), quiz: 10 as 8" in desk.printed
+    before[1]["Full name"] = "'=Ben Sample"
     assert [list(row.values()) for row in after] == [[v for k, v in row.items() if k != "Grade"] for row in before]
     assert desk.rows()["4711"]["submitted"] == "2026-10-02 09:00"
 

@@ -15,10 +15,10 @@ from support import ROOT, example
 from test_downloads import METADATA, WORKSHEET
 
 from grader.assignment.layers import read_layers
-from grader.classroom.downloads.reading import open_classroom
+from grader.classroom.downloads.reading import Known, open_download
+from grader.classroom.people.roster import read_roster
 from grader.classroom.rules.course import read_course
 from grader.classroom.rules.gradebook import make_gradebook
-from grader.classroom.rules.roster import read_roster
 from grader.classroom.sheets.values import Calendar, number
 from grader.classroom.sheets.worksheet import read_worksheet
 from grader.errors import CannotGrade
@@ -99,7 +99,9 @@ def take_in(folder, content):
         choose_solution(read_submission(folder / "class.zip", "ada"), Wanted(("main",), "bandits.py"))
     with (
         suppress(CannotGrade),
-        open_classroom(folder / "class.zip", "bandits", lambda name: False, folder / "out") as found,
+        open_download(
+            folder / "class.zip", "bandits", Known(lambda name: False, lambda name: False, frozenset())
+        ) as found,
     ):
         for hand_in in found.hand_ins["bandits"]:
             assert hand_in.sender.student.isprintable() and hand_in.sender.student
@@ -138,8 +140,8 @@ def test_the_course_and_its_sheets(tmp_path, name, data):
             data.draw(mangled(path.read_bytes())) if path.name == name else path.read_bytes()
         )
     with suppress(CannotGrade):
-        book = make_gradebook(read_course(tmp_path / "course.toml"), [])
-        assert all(line.student.id and abs(line.totals.regular) < 1e12 for line in book.lines)
+        book = make_gradebook(read_course(tmp_path / "course.toml"), [], {})
+        assert all(line.person.id and abs(line.totals.regular) < 1e12 for line in book.lines)
 
 
 @fuzz
@@ -155,7 +157,7 @@ def test_workbooks(tmp_path, data):
     sheet = "xl/worksheets/sheet1.xml"
     (tmp_path / "roster.xlsx").write_bytes(zipped(parts | {sheet: data.draw(mangled(parts[sheet]))}))
     with suppress(CannotGrade):
-        assert all(student.id for student in read_roster(tmp_path / "roster.xlsx"))
+        assert all(student.id for student in read_roster(tmp_path / "roster.xlsx").people)
 
 
 @fuzz
@@ -164,7 +166,7 @@ def test_worksheets(tmp_path, content):
     (tmp_path / "sheet.csv").write_bytes(content)
     with suppress(CannotGrade):
         worksheet = read_worksheet(tmp_path / "sheet.csv")
-        assert all(worksheet.sender(each).student.isdecimal() for each in worksheet.participants)
+        assert all(each.number.isdecimal() for each in worksheet.participants)
 
 
 @fuzz

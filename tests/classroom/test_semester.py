@@ -6,6 +6,7 @@ import shutil
 import time
 from decimal import Decimal
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 from classes import ADA, BEN, CLEO, scoring
@@ -14,8 +15,6 @@ from support import ROOT
 from grader.classroom.rules.course import Rules
 from grader.classroom.rules.decisions import Exam
 from grader.classroom.rules.gradebook import totals
-from grader.classroom.rules.roster import Student
-from grader.classroom.rules.standings import Standing
 
 COURSE = """time_zone = "Europe/Prague"
 [assignments.quiz]
@@ -26,9 +25,11 @@ late_points = 5
 ROSTER = f'id,name,recodex id\n007,Ada Example,{ADA}\n2,"Dvořák, Jan",{BEN}\n=1+1,<b>,{CLEO}\n'
 
 
-def set_course(desk, more="", **sheets):
+def set_course(desk, more="", first="", **sheets):
     listed = "".join(f'{name} = "{name}.csv"\n' for name in sheets)
-    desk.write({"course.toml": f"{COURSE}{more}\n[sheets]\n{listed}"} | {f"{n}.csv": t for n, t in sheets.items()})
+    desk.write(
+        {"course.toml": f"{first}\n{COURSE}{more}\n[sheets]\n{listed}"} | {f"{n}.csv": t for n, t in sheets.items()}
+    )
 
 
 def regrade(desk):
@@ -107,17 +108,17 @@ def test_the_best_attempt_counts_unless_another_is_accepted(desk):
 
 
 def test_a_team_solution_counts_for_every_member_and_harms_nobody(desk):
-    set_course(desk, roster=ROSTER)
+    set_course(desk, roster=ROSTER, first="teams = true")
     files = {f"a-{ADA}/a.py": scoring(7, f"{ADA} {BEN.upper()} {CLEO}"), f"c-{CLEO}/a.py": scoring(9)}
     assert desk.grade(files) == {"007": "7", "2": "7", "'=1+1": "9"}
     feedback = "".join(path.read_text() for path in Path("grades/feedback/2").iterdir())
     assert not any(word in feedback for word in (ADA, CLEO, "Ada", "=1+1"))
-    desk.write({"course.toml": "teams = false\n" + Path("course.toml").read_text()})
+    set_course(desk, roster=ROSTER)
     assert regrade(desk)["2"] == ""
 
 
 def test_a_list_without_its_sender_counts_for_nobody_else(desk):
-    set_course(desk, roster=ROSTER)
+    set_course(desk, roster=ROSTER, first="teams = true")
     assert desk.grade({f"a-{ADA}/a.py": scoring(7, BEN)})["2"] == ""
     assert "leaves out its sender" in desk.printed
 
@@ -170,7 +171,7 @@ def test_the_worksheet_gives_times_and_addresses_and_takes_overrides(desk):
 )
 def test_the_rules_of_2020(regular, bonus, exam, expected):
     rules = Rules(80, 40, 100, 10, {"1": 90, "2": 75, "3": 60}, 4)
-    found = totals([Standing(Student("ada"), "all", 120, regular, bonus)], exam, rules)
+    found = totals([SimpleNamespace(points=regular, bonus=bonus, withheld=None)], exam, rules)
     assert (found.passed, found.surplus, found.final_points, found.grade) == expected
 
 
@@ -191,7 +192,8 @@ def test_a_withheld_grade_fails_nobody(desk):
         ("2026-10-27", "2026-10-01", "must come after"),
         ("2026-10-27", '"11/10/2026"', "day or the month first"),
         ("assignments.quiz", "assignments.bandit", "Did you mean 'bandits'?"),
-        ("assignments.quiz", "assignments.bandits", "has no assignment 'quiz'"),
+        ("late_points = 5", "late_points = 50", "more than the 10 points"),
+        ("assignments.quiz]", "assignments.bandits]\npoints = 5", "has no assignment 'quiz'"),
     ],
 )
 def test_a_mistake_in_the_course_file_is_named(desk, old, new, cause):

@@ -6,9 +6,10 @@ from zoneinfo import ZoneInfo
 import openpyxl
 import pytest
 
+from grader.classroom.people.person import Directory
+from grader.classroom.people.roster import read_roster
 from grader.classroom.rules.course import read_course
 from grader.classroom.rules.decisions import read_decisions
-from grader.classroom.rules.roster import Roster, read_roster
 from grader.classroom.sheets.values import Calendar
 from grader.errors import CannotGrade
 
@@ -19,7 +20,7 @@ PRAGUE = Calendar(ZoneInfo("Europe/Prague"))
 
 def roster_of(path, content):
     path.write_bytes(content if isinstance(content, bytes) else content.encode())
-    return [(student.id, student.name) for student in read_roster(path)]
+    return [(student.id, student.name) for student in read_roster(path).people]
 
 
 @pytest.mark.parametrize(
@@ -64,7 +65,8 @@ def decisions(folder, name, sheet):
     course = f'time_zone = "Europe/Prague"\nassignments.bandits.deadline = 2026-10-01\n[sheets]\n{name} = "{sheet}"'
     (folder / "course.toml").write_text(f'{course}\nroster = "roster.csv"')
     (folder / "roster.csv").write_text(CLEAN, encoding="utf-8")
-    return read_decisions(read_course(folder / "course.toml"), Roster(read_roster(folder / "roster.csv")))
+    roster = read_roster(folder / "roster.csv")
+    return read_decisions(read_course(folder / "course.toml"), Directory(roster.people), roster)
 
 
 def test_a_workbook_with_a_cover_sheet_numbers_and_dates(tmp_path):

@@ -13,6 +13,7 @@ import pytest
 from classes import SCORE_CHECKS, scoring
 from support import COMMAND, ROOT, eventually, without_measurements
 
+from grader.classroom.store.database import FORMAT
 from grader.classroom.store.store import open_store
 
 CLASS = {"ada/a.py": scoring(10), "ben/a.py": scoring(4)}
@@ -65,7 +66,8 @@ def test_a_regrade_runs_only_what_changed_and_says_whose_points_moved_and_why(de
     assert "Ran 3 of 3" in printed and "ben, quiz: 8 / 20 → 4 / 20: the tests changed" in printed
 
     monkeypatch.setenv("RLGRADE_SECRET", "another")
-    assert "Ran 3 of 3" in desk.run("grade")
+    assert "another secret" in desk.run("grade", code=2)
+    assert "Ran 3 of 3" in desk.run("grade", "--new-secret")
     assert "Ran 3 of 3" in desk.run("grade", "--unconfined")
     assert "Ran 3 of 3" in desk.run("grade", "--afresh")
     with open_store(Path("grades"), create=False) as store:
@@ -165,4 +167,8 @@ def test_a_store_of_each_released_format_opens_whole(desk, dump):
             for each in store.attempts()
         ]
     assert found == [("007", [0, 0], ["a.py"]), ("ben@example.org", [0, 0], ["b.py"]), ("007", [0], ["c.py"])]
-    assert "Ran 3 of 3" in desk.run("grade")
+    assert "another secret" in desk.run("grade", code=2)
+    assert "Ran 3 of 3" in desk.run("grade", "--new-secret")
+    assert query("PRAGMA user_version") == [(FORMAT,)]
+    assert list(desk.rows()) == ["007", "ben@example.org"]
+    assert "c.py" in Path("grades/feedback/007/policy_iteration_exact.txt").read_text()

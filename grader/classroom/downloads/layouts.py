@@ -1,6 +1,7 @@
 """How each platform names the entries of its download, and so who handed in which files."""
 
 import re
+import statistics
 import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Sequence
@@ -11,7 +12,8 @@ from typing import Literal
 
 from msgspec import Struct
 
-from grader.submission.files import alone, is_archive, is_python
+from grader.submission.files import alone
+from grader.submission.sources import holds_source
 from grader.text import one_line
 
 Platform = Literal["folder", "recodex", "moodle", "canvas", "gradescope"]
@@ -21,11 +23,13 @@ _NO_NAME = "unnamed"
 GRADESCOPE_METADATA = "submission_metadata.yml"
 _RECODEX = re.compile(rf"(?:(?P<name>.*)-)?(?P<id>{UUID})")
 _MOODLE = re.compile(r"(?P<name>.+?)(?:_(?P<id>\d+))?_assignsubmission_[a-z]+_?(?P<file>.*)")
-_CANVAS = re.compile(
-    r"(?P<name>[^.]*?)_(?:(?P<late>LATE|late)_)?(?P<id>\d+)_(?:\d+_|(?=(?:text|link)\.html$))(?P<file>.+)"
-)
-_CANVAS_ANONYMOUS = re.compile(r"(?P<name>)(?:(?P<late>LATE)_)?anon_(?P<id>[^\W_]+)_(?:\d+_)?(?P<file>.+)")
-_CANVAS_COPY = re.compile(rf"-(?:\d+|{UUID})(?=\.[^.]+$)")
+_CANVAS_IDS = r"(?:(?P<late>LATE|late)_)?(?P<id>\d+)_(?:(?P<serial>\d+)_|(?=(?:text|link)\.html$))(?P<file>.+)"
+_CANVAS = re.compile(rf"(?P<name>[^.]*?)_{_CANVAS_IDS}")
+_CANVAS_ANONYMOUS = re.compile(r"(?P<name>)(?:(?P<late>LATE)_)?anon_(?P<id>[^\W_]+)_(?:(?P<serial>\d+)_)?(?P<file>.+)")
+_CANVAS_AFTER_A_NUMBER = re.compile(rf"(?P<name>[^.]*?_\d+)_{_CANVAS_IDS}")  # a group called `Team 1`
+# Canvas marks a second upload of a file before the first dot of its name, or in some versions before the last.
+_CANVAS_COPY = re.compile(rf"^([^.]*)-(?:{UUID}|\d+)(?=\.|$)|-(?:{UUID}|\d+)(?=\.[^.]+$)")
+_ARCHIVE_SUFFIX = re.compile(r"\.(zip|rar|7z|tgz|tar(\.(gz|bz2|xz))?)$", re.IGNORECASE)
 
 
 class Sender(Struct, frozen=True, omit_defaults=True):
@@ -38,6 +42,15 @@ class Sender(Struct, frozen=True, omit_defaults=True):
     team: tuple[str, ...] = ()  # all members' ids, where the platform knows of a team
     submitted_at: datetime | None = None  # without a zone, it is in the course's
     late: bool = False  # Canvas says only this much
+    serial: int = 0  # Canvas numbers the files as they are uploaded
+    draft: bool = False  # in Moodle: uploaded, but not submitted
+
+    @property
+    def account(self) -> str:
+        """Tells it from all other senders. Students type their Gradescope id, and Moodle numbers groups like people."""
+        if self.platform == "gradescope":
+            return f"{self.student}/{self.aliases[0].casefold() if self.aliases else self.name}"
+        return f"{self.student}/{self.name}" if self.platform == "moodle" else self.student
 
     @property
     def label(self) -> str:
@@ -59,6 +72,19 @@ class Survey:
 def tidy(text: str) -> str:
     """A name or id as it is stored and shown. macOS spells accents in a way of its own."""
     return one_line(unicodedata.normalize("NFC", text).strip(), 255)
+
+
+def is_submission(path: Path) -> bool:
+    return path.is_dir() or holds_source(path.name) or bool(_ARCHIVE_SUFFIX.search(path.name))
+
+
+def owner_named_by(path: Path) -> str:
+    """`ada` for `ada/`, `ada.py.txt` and `ada.tar.gz`."""
+    if path.is_dir():
+        return path.name
+    if archive := _ARCHIVE_SUFFIX.search(path.name):
+        return path.name[: archive.start()]
+    return Path(re.sub(r"(?i)\.txt$", "", path.name)).stem
 
 
 def platform_of(entries: Sequence[Path]) -> Platform:
@@ -104,12 +130,11 @@ def _match(platform: Platform, path: Path) -> re.Match[str] | None:
 def _survey_named(platform: Platform, entries: Sequence[Path]) -> tuple[Survey, list[Path]]:
     """Also returns the entries that are not named in the platform's way."""
     owned: dict[str, list[tuple[dict[str, str], Path]]] = defaultdict(list)
-    others = []
-    for path in entries:
-        if found := _match(platform, path):
-            owned[found["id"] or found["name"]].append((found.groupdict(""), path))
-        else:
-            others.append(path)
+    matches = {path: found for path in entries if (found := _match(platform, path))}
+    others = [path for path in entries if path not in matches]
+    doubts = _reread_canvas_names(matches) if platform == "canvas" else []
+    for path, found in matches.items():
+        owned[found["id"] or found["name"]].append((found.groupdict(""), path))
     hand_ins = []
     for student, members in owned.items():
         files: dict[str, Path] = {}
@@ -117,14 +142,38 @@ def _survey_named(platform: Platform, entries: Sequence[Path]) -> tuple[Survey, 
             name = parts.get("file", "").strip(".") or ("" if path.is_dir() else _NO_NAME)
             files[f"{len(files)}/{name}" if name in files else name] = path
         late = any(parts.get("late") for parts, _ in members)
-        sender = Sender(tidy(student) or _NO_NAME, tidy(members[0][0]["name"]), platform, late=late)
+        serial = max(int(parts.get("serial", "")[:18] or 0) for parts, _ in members)
+        sender = Sender(tidy(student) or _NO_NAME, tidy(members[0][0]["name"]), platform, late=late, serial=serial)
         hand_ins.append(HandIn(sender, _with_first_names(files) if platform == "canvas" else files))
-    return Survey(hand_ins), others
+    return Survey(hand_ins, doubts), others
+
+
+def _reread_canvas_names(matches: dict[Path, re.Match[str]]) -> list[str]:
+    """Of three numbers in a row, the first may end a name or the last may start a file's. Returns what is in doubt."""
+    rivals = {
+        path: rival
+        for path, found in matches.items()
+        if found["name"] and not found["late"] and (rival := _CANVAS_AFTER_A_NUMBER.fullmatch(path.name))
+        if rival["serial"] and rival["serial"][0] != "0" and int(rival["serial"]) > int(rival["id"])
+    }
+    # The files of one assignment were uploaded within weeks, so their serial numbers are close.
+    serials = [int(found["serial"]) for path, found in matches.items() if path not in rivals and found["serial"]]
+    typical = statistics.median_low(serials) if serials else None
+    doubts = []
+    for path, rival in rivals.items():
+        first = matches[path]
+        if typical is None or not first["serial"]:
+            rival_fits = len(first["id"]) <= 2 or bool(rival["late"])
+        else:
+            rival_fits = abs(int(rival["serial"]) - typical) < abs(int(first["serial"]) - typical)
+        matches[path] = rival if rival_fits else first
+        doubts.append(f"{tidy(path.name)}: taken to be from Canvas's user {matches[path]['id']}. Check that it is.")
+    return doubts
 
 
 def _with_first_names(files: dict[str, Path]) -> dict[str, Path]:
     """Canvas turns a second upload of q.npy into q-1.npy. The code may ask for either name, so it gets both."""
-    first_names = {name: _CANVAS_COPY.sub("", name) for name in files}
+    first_names = {name: _CANVAS_COPY.sub(r"\1", name, count=1) for name in files}
     uses = Counter(first_names.values())
     return {first: files[name] for name, first in first_names.items() if uses[first] == 1} | files
 
@@ -133,10 +182,12 @@ def _survey_plain(entries: Sequence[Path], prefixes: Sequence[str], taken: set[s
     found = Survey()
     names = {}
     for path in entries:
-        if path.is_dir() or is_python(path.name) or is_archive(path.name):
-            names[path] = tidy(path.name if path.is_dir() else path.stem) or _NO_NAME
+        if is_submission(path):
+            names[path] = tidy(owner_named_by(path)) or _NO_NAME
         else:
-            found.doubts.append(f"{tidy(path.name)}: not graded, since it is no folder, .py file or .zip.")
+            found.doubts.append(
+                f"{tidy(path.name)}: not graded, since it is no folder, Python file, notebook or archive."
+            )
     for prefix in prefixes:
         if all(re.match(rf"{re.escape(prefix)}-.", name, re.IGNORECASE) for name in names.values()):
             names = {path: name[len(prefix) + 1 :] for path, name in names.items()}

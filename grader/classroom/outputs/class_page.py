@@ -4,7 +4,8 @@ import base64
 import hashlib
 from importlib import resources
 
-from grader.classroom.outputs import folder, overview
+from grader.classroom.attention import by_kind
+from grader.classroom.outputs import feedback, overview
 from grader.reports.pages import templates
 
 
@@ -13,5 +14,10 @@ def render(shown: overview.Overview) -> str:
     script = resources.files("grader.reports").joinpath("templates/class.js").read_text(encoding="utf-8")
     script_hash = base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()
     return templates.get_template("class.html").render(
-        shown=shown, overview=overview, feedback_path=folder.feedback_path, script=script, script_hash=script_hash
+        shown=shown,
+        overview=overview,
+        feedback_path=feedback.feedback_path,
+        attention=by_kind(shown.notices),
+        script=script,
+        script_hash=script_hash,
     )

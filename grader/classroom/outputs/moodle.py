@@ -1,61 +1,81 @@
-"""Moodle's grading worksheet with the grades filled in, and every other cell as it was."""
+"""Moodle's grading worksheet with our grades in it. Moodle skips an empty grade, so every other one is left empty."""
 
-from collections.abc import Sequence
-from contextlib import suppress
+from collections.abc import Iterator
 
 from grader.assignment.points import Points
+from grader.classroom.attention import Kind, Notice
 from grader.classroom.outputs.sheets import to_csv
-from grader.classroom.rules.attention import Attention
-from grader.classroom.rules.roster import Roster
+from grader.classroom.outputs.uploads import Uploads, as_number, clash
+from grader.classroom.rules.gradebook import Gradebook
 from grader.classroom.rules.standings import Standing
-from grader.classroom.sheets.values import number
 from grader.classroom.sheets.worksheet import Participant, Worksheet
 
+_TRANSLATED = (
+    "The worksheet is not in English, so its times, drafts and extensions are not read. Download it with Moodle set "
+    "to English, or put them in the sheets."
+)
+_CHANGED = (
+    "Grades have changed since this worksheet was downloaded. If you have uploaded it before, Moodle skips them: "
+    "download a new one for --worksheet, or tick 'Allow updating records that have been modified more recently'."
+)
 
-def filled_worksheet(worksheet: Worksheet, standings: Sequence[Standing]) -> tuple[str, Attention]:
-    """`standings` are those of the worksheet's assignment."""
-    by_student = {each.student: each for each in standings}
-    # A team that was once graded without the worksheet stands under the group's number, which is no participant's.
-    groups = {worksheet.cell(each, "Group") for each in worksheet.participants} - {""}
-    by_number = {
-        sender.student: each
-        for each in standings
-        if each.attempt
-        and each.handed_in
-        and (sender := each.attempt.sender).platform == "moodle"
-        and sender.name not in groups
-    }
-    # The rest may have points too: from the instructor, from a team, or for files that came another way.
-    numbered = {each.student for each in by_number.values()}
-    others = Roster(student for student in by_student if student not in numbered)
-    rows, filled, cut = [worksheet.headings], set(), []
-    for participant in worksheet.participants:
-        standing, cells = by_number.get(participant.number), list(participant.cells)
-        sender = worksheet.sender(participant)
-        if not standing and len(found := others.by_platform_id(sender) or others.by_name(sender)) == 1:
-            standing = by_student[next(iter(found))]
-        if standing and standing.total is not None:
-            grade = _within_range(standing.total, worksheet, participant)
-            cells[worksheet.positions["grade"]] = f"{float(grade):g}"
-            filled.add(standing.student)
-            cut += [f"{standing.student.label}: {standing.total} as {grade}"] if grade != standing.total else []
+
+def moodle_upload(
+    name: str, worksheet: Worksheet, book: Gradebook, first_upload: dict[str, str]
+) -> tuple[Uploads, dict[str, str]]:
+    """`first_upload` has the first grade that was written for each participant. It is returned with the new ones."""
+    uploads = Uploads(notices=list(_about_the_work(name, worksheet, book)))
+    standings = {each.person: each for each in book.by_assignment.get(name, [])}
+    listed = [participant for participant in worksheet.participants if participant.cells]
+    rows, grades, reached = [worksheet.headings], {}, set()
+    for participant in listed:
+        person = book.register.participants[name, participant.number]
+        grade = _grade(participant, standings[person], uploads) if person in standings else None
+        cells = list(participant.cells)
+        cells[worksheet.grade_position] = "" if grade is None else f"{float(grade):.10g}"
+        if grade is not None:
+            grades[participant.number] = cells[worksheet.grade_position]
         rows.append(cells)
-    absent = [each.student.label for each in standings if each.total is not None and each.student not in filled]
-    maxima = {_maximum(worksheet, each) for each in worksheet.participants} - {None, standings[0].max_points}
-    return to_csv(rows), {
-        "Moodle skips a grade outside its range, so the worksheet has the nearest one inside": cut,
-        "Has points, but no row in the worksheet": absent,
-        "The worksheet has the points as they are, but Moodle's maximum grade differs": [
-            f"{maximum} there, {standings[0].max_points} here" for maximum in maxima
-        ],
-    }
+        reached.add(person)
+    uploads.files[f"moodle-{name}.csv"] = to_csv(rows)
+
+    for standing in standings.values():
+        if standing.total is not None and standing.person not in reached:
+            uploads.note(Kind.NOT_UPLOADED, "no row in Moodle's worksheet is theirs", standing)
+    ours = book.course.task(name).points
+    for maximum in {as_number(each.maximum) for each in listed} - {None, ours}:
+        cause = f"{maximum} in Moodle and {ours} here. The upload has the points as they are"
+        uploads.notices.append(Notice(Kind.OTHER_MAXIMUM, cause, assignment=name))
+    if any(first_upload.get(number, grade) != grade for number, grade in grades.items()):
+        uploads.notices.append(Notice(Kind.UPLOAD, _CHANGED, assignment=name))
+    return uploads, grades | first_upload
 
 
-def _maximum(worksheet: Worksheet, participant: Participant) -> Points | None:
-    with suppress(ValueError):
-        return number(worksheet.cell(participant, "Maximum grade"))
-    return None
+def _grade(participant: Participant, standing: Standing, uploads: Uploads) -> Points | None:
+    grade = standing.total
+    if grade is not None:
+        grade = max(min(grade, as_number(participant.maximum) or grade), 0)
+        if participant.locked and as_number(participant.grade) != grade:
+            uploads.note(Kind.NOT_UPLOADED, "their grade is locked in Moodle", standing)
+            return None
+        if grade != standing.total:
+            uploads.note(Kind.CUT_TO_RANGE, f"{standing.total} as {grade}", standing)
+    uploads.notices += clash("Moodle", participant.grade, grade, standing)
+    return grade
 
 
-def _within_range(points: Points, worksheet: Worksheet, participant: Participant) -> Points:
-    return max(min(points, _maximum(worksheet, participant) or points), 0)
+def _about_the_work(name: str, worksheet: Worksheet, book: Gradebook) -> Iterator[Notice]:
+    """Where the worksheet and the downloads do not tell the same story."""
+    if worksheet.translated:
+        yield Notice(Kind.UPLOAD, _TRANSLATED, assignment=name)
+    standings = {line.person: line.standings[name] for line in book.lines}
+    for participant in worksheet.participants:
+        person = book.register.participants[name, participant.number]
+        attempts = [each.attempt for each in standings[person].reckonings if each.own] if person in standings else []
+        times = [attempt.last_time for attempt in attempts]
+        last = None if participant.draft else participant.submitted_at
+        if last and all(time and time.replace(tzinfo=None) < last for time in times):
+            yield Notice(Kind.NEWER_ON_MOODLE, f"{last:%Y-%m-%d %H:%M}", person, name)
+    for person, standing in standings.items():
+        if f"moodle folder/{name}" in person.ids and standing.reckonings:
+            yield Notice(Kind.NOT_IN_WORKSHEET, "", person, name)

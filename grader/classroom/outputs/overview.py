@@ -5,10 +5,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from grader.classroom.rules.attention import Attention
+from grader.classroom.attention import Notice
+from grader.classroom.moves import Move
+from grader.classroom.outputs.sheets import cause_of
+from grader.classroom.rules.gradebook import Gradebook
 from grader.classroom.rules.standings import Standing
-from grader.classroom.store.regrading import Move
-from grader.reports import wording
 
 _MAX_BARS = 11
 
@@ -19,7 +20,7 @@ class Bar(NamedTuple):
     share: float  # of the bar's full length
 
 
-class Mistake(NamedTuple):
+class SharedMistake(NamedTuple):
     name: str
     text: str
     standings: list[Standing]
@@ -57,45 +58,26 @@ class Part:
                 passed[result.test_name].append(result.verdict == "passed")
         return [Bar(name, sum(each), sum(each) / len(each)) for name, each in passed.items()]
 
-    def mistakes(self) -> list[Mistake]:
-        found: dict[str, Mistake] = {}
+    def mistakes(self) -> list[SharedMistake]:
+        found: dict[str, SharedMistake] = {}
         for each in self.standings:
             results = each.report.test_results if each.report else []
             for name, text in {one.diagnosis_name: one.diagnosis or "" for one in results}.items():
                 if name:
-                    found.setdefault(name, Mistake(name.replace("_", " "), text, [])).standings.append(each)
+                    found.setdefault(name, SharedMistake(name.replace("_", " "), text, [])).standings.append(each)
         return sorted(found.values(), key=lambda mistake: -len(mistake.standings))
 
 
 @dataclass(frozen=True)
 class Overview:
-    title: str
-    standings: Sequence[Standing]
-    attention: Attention
+    book: Gradebook
+    notices: Sequence[Notice]  # the gradebook's, the uploads' and the run's
     moves: Sequence[Move]
+    files: Sequence[str]  # the sheets and uploads that go out with it
 
     def parts(self) -> list[Part]:
-        parts: dict[str, Part] = {}
-        for each in self.standings:
-            parts.setdefault(each.assignment, Part(each.assignment, [])).standings.append(each)
-        return list(parts.values())
-
-    def move_lines(self) -> list[str]:
-        lines = []
-        for move in self.moves:
-            attempt = move.attempt
-            which = f"{attempt.sender.label}, {attempt.assignment}{'' if attempt.latest else ' (an earlier attempt)'}"
-            change = f"{wording.points(move.before)} → {wording.points(attempt.report)}"
-            lines.append(f"{which}: {change}: {'; '.join(move.reasons)}")
-        return lines
-
-
-def counted(standing: Standing) -> str:
-    if standing.points is None:
-        return "withheld" if standing.attempt else ""
-    return f"{standing.points}{f' {standing.bonus:+}' if standing.bonus else ''} / {standing.max_points}"
+        return [Part(name, standings) for name, standings in self.book.by_assignment.items()]
 
 
 def details(standing: Standing) -> str:
-    cause = wording.main_cause(standing.report) if standing.report else ""
-    return "; ".join(filter(None, [cause, *standing.all_remarks]))
+    return "; ".join(filter(None, [cause_of(standing), *standing.remarks, standing.reason]))

@@ -1,17 +1,14 @@
-"""Tables for spreadsheets and for the platforms' gradebooks. A withheld grade is an empty cell, never 0."""
+"""Tables for spreadsheets. A withheld grade is an empty cell, never 0."""
 
 import csv
 import io
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from decimal import Decimal
-from typing import TYPE_CHECKING
 
+from grader.classroom.rules.gradebook import Gradebook
 from grader.classroom.rules.standings import Standing
 from grader.reports import wording
-
-if TYPE_CHECKING:
-    from grader.classroom.rules.gradebook import Gradebook
 
 _HARMLESS = re.compile(r"-[\d.,]*")  # a negative number, or Moodle's mark for nothing
 
@@ -30,19 +27,28 @@ def to_csv(rows: Iterable[Sequence[object]]) -> str:
     return buffer.getvalue()
 
 
-def grades_csv(standings: Iterable[Standing]) -> str:
+def grades_csv(book: Gradebook) -> str:
     header = "student", "assignment", "points", "max_points", "score", "status", "confined", "cause"
     rows: list[Sequence[object]] = [(*header, "name", "bonus_points", "submitted", "remarks")]
-    for each in standings:
-        report = each.report
-        score = None if report is None or report.score is None else round(report.score, 6)
-        graded = score, each.status, report and _yes_or_no(report.confined), report and wording.main_cause(report)
-        counted = each.student.name, each.bonus, each.submitted_at, "; ".join(each.all_remarks)
-        rows.append((each.student.id, each.assignment, each.points, each.max_points, *graded, *counted))
+    for each in book.standings:
+        report, counted = each.report, each.counted
+        counted_score = counted.attempt.report.score if counted else None
+        score = None if counted_score is None else round(counted_score, 6)
+        tested = score, each.status, report and _yes_or_no(report.confined), cause_of(each)
+        submitted = book.course.calendar.shown(counted.time) if counted and counted.time else ""
+        ruled = each.person.name, each.bonus, submitted, "; ".join(filter(None, [*each.remarks, each.reason]))
+        rows.append((each.person.id, each.assignment, each.points, each.max_points, *tested, *ruled))
     return to_csv(rows)
 
 
-def gradebook_csv(book: "Gradebook") -> str:
+def cause_of(standing: Standing) -> str:
+    """For staff: why the grade is withheld, or else why the tests took points."""
+    if standing.withheld:
+        return standing.withheld.cause or standing.withheld.kind.title
+    return wording.main_cause(standing.report) if standing.report else ""
+
+
+def gradebook_csv(book: Gradebook) -> str:
     sums = "regular", "bonus", "passed", "surplus", "exam", "community", "final_points", "grade", "withheld"
     rows: list[Sequence[object]] = [("student", "name", *(task.key for task in book.course.tasks), *sums)]
     for line in book.lines:
@@ -50,22 +56,8 @@ def gradebook_csv(book: "Gradebook") -> str:
         practicals = own.regular, own.bonus, _yes_or_no(own.passed), own.surplus
         exam = own.exam.points, own.exam.community, own.final_points, own.grade
         points = (each.total for each in line.standings.values())
-        rows.append((line.student.id, line.student.name, *points, *practicals, *exam, " ".join(own.withheld)))
+        rows.append((line.person.id, line.person.name, *points, *practicals, *exam, " ".join(own.withheld)))
     return to_csv(rows)
-
-
-def canvas_csv(rows: Sequence[Sequence[Standing]], columns: Mapping[str, str]) -> str:
-    """A row is one student's standings. `columns` has Canvas's titles for assignments that it names otherwise."""
-    first = rows[0] if rows else []
-    titles = [columns.get(each.assignment, each.assignment) for each in first]
-    table: list[Sequence[object]] = [("Student", "ID", "SIS User ID", "SIS Login ID", "Section", *titles)]
-    table.append(("Points Possible", "", "", "", "", *(each.max_points for each in first)))
-    for row in filter(None, rows):
-        student, ids = row[0].student, row[0].student.ids
-        sis = ids.get("sis") or ("" if "canvas" in ids else ids.get("id"))
-        known = student.name or student.id, ids.get("canvas"), sis, ids.get("login") or ids.get("email"), ""
-        table.append((*known, *(each.total for each in row)))
-    return to_csv(table)
 
 
 def _yes_or_no(answer: bool | None) -> str:

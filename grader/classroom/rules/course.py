@@ -1,6 +1,8 @@
 """The course file."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from datetime import datetime
 from decimal import Decimal
 from pathlib import Path
 from typing import Annotated, Any
@@ -10,6 +12,7 @@ from msgspec import Meta, Struct
 
 from grader.assignment.layers import locate, read_layers
 from grader.assignment.points import Deadlines
+from grader.classroom.downloads.teams import MAX_LISTED
 from grader.classroom.sheets.values import Calendar
 from grader.errors import CannotGrade
 from grader.settings_file import converted, plain_key, read_toml, tidied
@@ -53,7 +56,8 @@ class _CourseSettings(Struct, frozen=True, forbid_unknown_fields=True):
     assignments: dict[str, _TaskSettings]
     title: str = ""
     day_first: bool | None = None
-    teams: bool = True
+    teams: bool = False
+    team_size: Annotated[int, Meta(ge=1, le=MAX_LISTED - 1)] = 3
     rules: Rules = Rules()
     sheets: SheetNames = SheetNames()
 
@@ -70,16 +74,28 @@ class Task:
     deadlines: Deadlines | None
     canvas_column: str
 
+    def deadlines_until(self, first: datetime | None, calendar: Calendar) -> Deadlines | None:
+        """After an extension. The second deadline moves by as much as the first, on the course's clocks."""
+        if self.deadlines is None or first is None:
+            return self.deadlines
+        shift = first.astimezone(calendar.zone) - self.deadlines.first.astimezone(calendar.zone)
+        second = self.deadlines.second and calendar.instant(self.deadlines.second.astimezone(calendar.zone) + shift)
+        return replace(self.deadlines, first=first, second=second)
+
 
 @dataclass(frozen=True)
 class Course:
-    path: Path
+    path: Path | None  # None without a course file: then there are no rules, and each student's latest files count
     title: str
     calendar: Calendar
     tasks: list[Task]
-    teams: bool  # a solution counts for every member that it lists
-    rules: Rules
-    sheets: SheetNames
+    team_size: int = 1  # a solution counts for every member that it lists, if they are at most so many
+    rules: Rules = Rules()
+    sheets: SheetNames = SheetNames()
+
+    def sheet(self, name: str) -> Path:
+        assert self.path
+        return self.path.parent / name
 
     def find_task(self, text: str) -> Task | None:
         named = (task for task in self.tasks if plain_key(text) in (plain_key(task.key), plain_key(task.name)))
@@ -102,7 +118,14 @@ def read_course(path: Path) -> Course:
             raise CannotGrade(f"{path}: [assignments.{key}]: {error}") from error
         if tasks.setdefault(task.name, task) is not task:
             raise CannotGrade(f"{path}: '{tasks[task.name].key}' and '{key}' are both {task.name}. Keep one.")
-    return Course(path, settings.title, calendar, list(tasks.values()), settings.teams, settings.rules, settings.sheets)
+    team_size = settings.team_size if settings.teams else 1
+    return Course(path, settings.title, calendar, list(tasks.values()), team_size, settings.rules, settings.sheets)
+
+
+def course_without_rules(points: Mapping[str, int]) -> Course:
+    """`points` are those on offer in each assignment."""
+    tasks = [Task(name, name, None, maximum, 0, None, name) for name, maximum in sorted(points.items())]
+    return Course(None, "", Calendar(ZoneInfo("UTC")), tasks)
 
 
 def _zone(name: str, path: Path) -> ZoneInfo:
@@ -133,6 +156,8 @@ def _deadlines(settings: _TaskSettings, points: int, calendar: Calendar) -> Dead
     )
     if (second is None) != (settings.late_points is None):
         raise ValueError("'second_deadline' and 'late_points' go together.")
+    if (settings.late_points or 0) > points:
+        raise ValueError(f"'late_points' is {settings.late_points}, more than the {points} points for work on time.")
     if second and not (first and first < second):
         raise ValueError("'second_deadline' must come after a 'deadline'.")
     return Deadlines(first, points, second, settings.late_points or 0, settings.interpolate) if first else None

@@ -5,32 +5,41 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from typing import TypeVar
 
-from grader.assignment.points import Points
+from grader.assignment.points import Deadlines, Points
+from grader.classroom.attention import Kind, Notice
+from grader.classroom.people.person import Directory, Person
+from grader.classroom.people.roster import PERSON_COLUMNS, Roster, person_in
 from grader.classroom.rules.course import Course, Task
-from grader.classroom.rules.roster import PERSON_COLUMNS, Roster, Student
-from grader.classroom.sheets.tables import Columns, Row, read_table
-from grader.classroom.sheets.values import Calendar, number, yes_or_no
+from grader.classroom.sheets.tables import Column, Columns, Row, read_table
+from grader.classroom.sheets.values import Calendar, has_time_of_day, number, yes_or_no
 from grader.errors import CannotGrade
-from grader.text import one_line, suggestion
+from grader.text import one_line
 
 T = TypeVar("T")
 Key = TypeVar("Key")
-Cell = tuple[Student, str]  # with the task's key
+Cell = tuple[Person, str]  # with the assignment's name in the store
 
-_ASSIGNMENT = {"assignment": ["assignment", "task", "homework"]}
-_ATTEMPT = _ASSIGNMENT | {"attempt": ["attempt"]}
+_ASSIGNMENT = {"assignment": Column(["assignment"], ["task", "homework"])}
+_ATTEMPT = _ASSIGNMENT | {"attempt": Column(["attempt"], decides_points=True)}
 _EXTENSIONS = _ASSIGNMENT | {
-    "until": ["until", "deadline", "new deadline", "extended to", "due"],
-    "days": ["days", "extra days"],
+    "until": Column(["until", "new deadline", "extended to"], ["deadline", "due"], decides_points=True),
+    "days": Column(["days", "extra days"], decides_points=True),
 }
-_TIMES = _ATTEMPT | {"submitted": ["submitted", "submitted at", "submission time", "time", "timestamp"]}
+_TIMES = _ATTEMPT | {
+    "submitted": Column(
+        ["submitted", "submitted at"], ["submission date", "submission time", "timestamp", "date", "time"]
+    )
+}
 _OVERRIDES = _ATTEMPT | {
-    "points": ["points", "overridden points", "override"],
-    "bonus": ["bonus", "bonus points"],
-    "accepted": ["accepted"],
-    "reason": ["reason", "why", "comment", "note"],
+    "points": Column(["points", "overridden points", "override", "pts"], decides_points=True),
+    "bonus": Column(["bonus", "bonus points", "bonus pts"], decides_points=True),
+    "accepted": Column(["accepted", "accept"], decides_points=True),
+    "reason": Column(["reason", "why", "comment", "note"], repeatable=True),
 }
-_EXAM = {"exam": ["exam", "exam points", "points"], "community": ["community", "community points", "community work"]}
+_EXAM = {
+    "exam": Column(["exam", "exam points", "points"], decides_points=True),
+    "community": Column(["community", "community points", "community work"], decides_points=True),
+}
 
 
 @dataclass(frozen=True)
@@ -54,53 +63,51 @@ class Decisions:
     extensions: dict[Cell, datetime] = field(default_factory=dict)  # the new first deadline
     overrides: dict[Cell, dict[int | None, Override]] = field(default_factory=dict)
     times: dict[Cell, dict[int | None, datetime]] = field(default_factory=dict)
-    exams: dict[Student, Exam] = field(default_factory=dict)
-    unmatched: list[str] = field(default_factory=list)  # rows about nobody known, in a course without a roster
+    exams: dict[Person, Exam] = field(default_factory=dict)
+    notices: list[Notice] = field(default_factory=list)
+
+    def extend(self, cell: Cell, until: datetime) -> None:
+        self.extensions[cell] = max(until, self.extensions.get(cell, until))
 
 
-def read_decisions(course: Course, roster: Roster) -> Decisions:
+def read_decisions(course: Course, directory: Directory, roster: Roster) -> Decisions:
     found, sheets = Decisions(), course.sheets
 
-    def rows(sheet: str, columns: Columns, *required: list[str]) -> Iterator[tuple[Row, Student]]:
-        if sheet:
-            for row in read_table(
-                course.path.parent / sheet, {**PERSON_COLUMNS, **columns}, [["student", *PERSON_COLUMNS], *required]
-            ):
-                if student := _student(row, roster, strict=bool(sheets.roster)):
-                    yield row, student
-                else:
-                    found.unmatched.append(row.place)
+    def rows(sheet: str, columns: Columns, *required: list[str]) -> Iterator[tuple[Row, Person]]:
+        if not sheet:
+            return
+        for row in read_table(
+            course.sheet(sheet), {**PERSON_COLUMNS, **columns}, [["student", *PERSON_COLUMNS], *required]
+        ):
+            if person := person_in(row, directory, roster):
+                yield row, person
+            else:
+                found.notices.append(Notice(Kind.ROW_UNUSED, row.place))
 
     extensions = list(rows(sheets.extensions, _EXTENSIONS, ["assignment"], ["until", "days"]))
     calendar = course.calendar.for_column(row["until"] for row, _ in extensions)
-    for row, student in extensions:
+    for row, person in extensions:
         task = _task(row, course)
-        until = _extended(row, task, calendar)
-        found.extensions[student, task.key] = max(until, found.extensions.get((student, task.key), until))
-    for row, student in rows(sheets.overrides, _OVERRIDES, ["assignment"], ["points", "bonus", "accepted"], ["reason"]):
-        _keep(found.overrides.setdefault((student, _task(row, course).key), {}), _attempt(row), _override(row), row)
+        found.extend((person, task.name), _extended(row, task, calendar))
+    for row, person in rows(sheets.overrides, _OVERRIDES, ["assignment"], ["points", "bonus", "accepted"], ["reason"]):
+        task = _task(row, course)
+        override, earlier = _override(row, task), found.overrides.setdefault((person, task.name), {})
+        _keep(earlier, _attempt(row), override, row)
+        if sum(each.accepted for each in earlier.values()) > 1:
+            raise row.error("an earlier row accepts another attempt of the same student. Keep one.")
+        largest = max(task.points, task.bonus_points)
+        if (override.points or 0) < 0 or not -largest <= override.bonus <= largest:
+            found.notices.append(Notice(Kind.OVERRIDE_UNUSUAL, row.place, person, task.name))
     times = list(rows(sheets.times, _TIMES, ["assignment"], ["submitted"]))
     calendar = course.calendar.for_column(row["submitted"] for row, _ in times)
-    for row, student in times:
-        if time := _value(row, "submitted", calendar.moment):
-            _keep(found.times.setdefault((student, _task(row, course).key), {}), _attempt(row), time, row)
-    for row, student in rows(sheets.exam, _EXAM, ["exam"]):
-        _keep(found.exams, student, _exam(row, course), row)
+    for row, person in times:
+        task = _task(row, course)
+        deadlines = task.deadlines_until(found.extensions.get((person, task.name)), calendar)
+        if time := _submitted(row, deadlines, calendar):
+            _keep(found.times.setdefault((person, task.name), {}), _attempt(row), time, row)
+    for row, person in rows(sheets.exam, _EXAM, ["exam"]):
+        _keep(found.exams, person, _exam(row, course), row)
     return found
-
-
-def _student(row: Row, roster: Roster, strict: bool) -> Student | None:
-    """By the first column that tells. A name counts only where the row has no id."""
-    texts = [row[column] for column in PERSON_COLUMNS if row[column]]
-    if not texts:
-        raise row.error("the student is missing.")
-    candidates = next(filter(None, map(roster.with_id, texts)), roster.with_name(texts[0]))
-    if len(candidates) > 1:
-        raise row.error(f"'{texts[0]}' could be {' or '.join(sorted(each.label for each in candidates))}. Give the id.")
-    if strict and not candidates:
-        known = [text for student in roster.students for text in (student.id, student.name)]
-        raise row.error(f"'{texts[0]}' is not on the roster. {suggestion(texts[0], known, listing=False)}")
-    return next(iter(candidates), None)
 
 
 def _task(row: Row, course: Course) -> Task:
@@ -112,8 +119,9 @@ def _task(row: Row, course: Course) -> Task:
 
 
 def _value(row: Row, column: str, read: Callable[[str], T]) -> T | None:
+    text = row.date_and_time(column) if column in ("until", "submitted") else row[column]
     try:
-        return read(row[column]) if row[column] else None
+        return read(text) if text else None
     except ValueError as error:
         raise row.error(f"{column}: {error}") from error
 
@@ -142,11 +150,22 @@ def _extended(row: Row, task: Task, calendar: Calendar) -> datetime:
     return until
 
 
-def _override(row: Row) -> Override:
+def _submitted(row: Row, deadlines: Deadlines | None, calendar: Calendar) -> datetime | None:
+    time = _value(row, "submitted", calendar.moment)
+    if time and deadlines and not has_time_of_day(row.date_and_time("submitted")):
+        day_ends = calendar.days_after(time, 1)
+        if any(deadline and time < deadline < day_ends for deadline in (deadlines.first, deadlines.second)):
+            raise row.error(f"a deadline falls on {row['submitted']}, so give the time of day too.")
+    return time
+
+
+def _override(row: Row, task: Task) -> Override:
     points, bonus = _value(row, "points", number), _value(row, "bonus", number)
     accepted = bool(_value(row, "accepted", yes_or_no))
     if points is None and bonus is None and not row["accepted"]:
         raise row.error("it gives no points, bonus or accepted attempt.")
+    if points is not None and points > task.points:
+        raise row.error(f"{points} points are more than the {task.points} of {task.key}. Put any more under 'bonus'.")
     if accepted and not row["attempt"]:
         raise row.error("say which 'attempt' is accepted.")
     return Override(points, bonus or 0, accepted, one_line(row.required("reason"), 500))

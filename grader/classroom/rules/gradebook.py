@@ -1,16 +1,21 @@
-"""Every student's standings in every assignment, and the totals and the final grade that follow."""
+"""The one computation: everybody's standing in every assignment, and the totals and the final grade that follow."""
 
 from collections import defaultdict
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 
 from grader.assignment.points import Points
-from grader.classroom.rules.course import Course, Rules, Task
+from grader.classroom.attention import Kind, Notice
+from grader.classroom.people.person import Person
+from grader.classroom.people.register import Register, make_register
+from grader.classroom.people.roster import Roster, read_roster
+from grader.classroom.rules.course import Course, Rules, Task, course_without_rules
 from grader.classroom.rules.decisions import Decisions, Exam, read_decisions
-from grader.classroom.rules.matching import Owner, match_students
-from grader.classroom.rules.roster import Roster, Student, read_roster
-from grader.classroom.rules.standings import Entry, Standing, standing
-from grader.classroom.store.attempts import Attempt
+from grader.classroom.rules.reckoning import Entry, Terms
+from grader.classroom.rules.standings import Standing, make_standing, note_what_counts
+from grader.classroom.rules.teams import find_teams
+from grader.classroom.sheets.worksheet import Worksheet
+from grader.classroom.store.attempts import Attempt, combined, latest_of
 
 
 @dataclass(frozen=True)
@@ -27,48 +32,64 @@ class Totals:
 
 @dataclass(frozen=True)
 class Line:
-    student: Student
-    standings: dict[str, Standing]  # by the assignment's name in the store
+    person: Person
+    standings: dict[str, Standing]  # for every task, by its name
     totals: Totals
 
 
 @dataclass(frozen=True)
 class Gradebook:
     course: Course
+    roster: Roster
+    register: Register
     lines: list[Line]
-    students: dict[Owner, Student]  # whom each attempt is by
-    doubts: dict[str, list[str]]  # those that concern no one standing
+    # For each task in which anybody has an attempt or points. Without a course file, nobody is known to be missing.
+    by_assignment: dict[str, list[Standing]]
+    notices: list[Notice]
+
+    @property
+    def standings(self) -> list[Standing]:
+        return [standing for standings in self.by_assignment.values() for standing in standings]
 
 
-def make_gradebook(course: Course, attempts: Sequence[Attempt]) -> Gradebook:
-    roster = Roster(read_roster(course.path.parent / course.sheets.roster) if course.sheets.roster else [])
+def make_gradebook(
+    course: Course | None, attempts: Sequence[Attempt], worksheets: Mapping[str, Worksheet]
+) -> Gradebook:
+    course = course or course_without_rules({each.assignment: each.report.max_points for each in attempts})
     names = {task.name for task in course.tasks}
-    students = match_students([attempt for attempt in attempts if attempt.assignment in names], roster)
-    decisions = read_decisions(course, roster)
-    canvas_ids = {student: owner[2] for owner, student in students.items() if owner[1] == "canvas"}
-    doubts: dict[str, list[str]] = defaultdict(list)
-    doubts["Graded, but not in the course file"] += sorted({attempt.assignment for attempt in attempts} - names)
-    doubts["Not applied, since nobody by that id has handed anything in"] += decisions.unmatched
-    entries = {task.key: _entries(task, course, attempts, students, roster, decisions, doubts) for task in course.tasks}
+    notices = [Notice(Kind.NOT_IN_COURSE, name) for name in sorted({each.assignment for each in attempts} - names)]
+    attempts = [attempt for attempt in attempts if attempt.assignment in names]
+    worksheets = {name: worksheet for name, worksheet in worksheets.items() if name in names}
+
+    roster = read_roster(course.sheet(course.sheets.roster)) if course.sheets.roster else Roster()
+    register = make_register(roster.people, attempts, worksheets)
+    decisions = read_decisions(course, register.directory, roster)
+    notices += decisions.notices
+    columns = {}
+    for task in course.tasks:
+        if worksheet := worksheets.get(task.name):
+            _take_extensions(worksheet, task, course, register, decisions)
+        own = _own_entries([each for each in attempts if each.assignment == task.name], register, decisions)
+        columns[task.name] = _standings(task, own, course, register, decisions, notices)
+
     lines = []
-    for student in roster.students:
-        if student in canvas_ids:
-            student = replace(student, ids=student.ids | {"canvas": canvas_ids[student]})
-        row = {
-            task.name: standing(student, task, entries[task.key][student], course, decisions) for task in course.tasks
-        }
-        for each in row.values():
-            if course.sheets.roster and not student.listed and each.attempt:
-                each.doubts["Not on the roster, or it could be several students there"] = ""
-            elif each.attempt and not student.listed and len(roster.with_name(student.name)) > 1:
-                each.doubts["Several rows have this name. If some are one student's, add a roster"] = ""
-        lines.append(Line(student, row, totals(list(row.values()), decisions.exams.get(student), course.rules)))
-    return Gradebook(course, lines, students, {topic: details for topic, details in doubts.items() if details})
+    for person in register.people:
+        row = {name: standings[person] for name, standings in columns.items()}
+        if person.on_roster or person in decisions.exams or any(each.grade for each in row.values()):
+            lines.append(Line(person, row, totals(list(row.values()), decisions.exams.get(person), course.rules)))
+    _note_doubtful_people(lines, roster, register)
+    by_assignment = {}
+    for name in columns:
+        standings = [line.standings[name] for line in lines if course.path or line.standings[name].grade]
+        notices += [notice for standing in standings for notice in standing.notices]
+        if any(standing.grade for standing in standings):
+            by_assignment[name] = standings
+    return Gradebook(course, roster, register, lines, by_assignment, notices)
 
 
 def totals(standings: Sequence[Standing], exam: Exam | None, rules: Rules) -> Totals:
     regular, bonus = sum(each.points or 0 for each in standings), sum(each.bonus for each in standings)
-    withheld = [each.assignment for each in standings if each.attempt and each.points is None]
+    withheld = [each.assignment for each in standings if each.withheld]
     passed = True if regular >= rules.points_to_pass else None if withheld else False
     surplus = min(max(regular + bonus - rules.points_to_pass, 0), rules.max_surplus) if passed else 0
     exam = exam or Exam(None, 0)
@@ -80,36 +101,71 @@ def totals(standings: Sequence[Standing], exam: Exam | None, rules: Rules) -> To
     return Totals(regular, bonus, passed, surplus, exam, final_points, grade, withheld)
 
 
-def _entries(
-    task: Task,
-    course: Course,
-    attempts: Sequence[Attempt],
-    students: dict[Owner, Student],
-    roster: Roster,
-    decisions: Decisions,
-    doubts: dict[str, list[str]],
-) -> dict[Student, list[Entry]]:
-    """Each student's own attempts, and after them those of teams that list the student."""
-    entries: dict[Student, list[Entry]] = defaultdict(list)
-    shared: list[tuple[Student, Entry]] = []
-    by_recodex_id = {owner[2]: student for owner, student in students.items() if owner[1] == "recodex"}
-    for attempt in (each for each in attempts if each.assignment == task.name):
-        student = students[attempt.owner]
-        times = decisions.times.get((student, task.key), {})
-        entry = Entry(attempt, True, times.get(len(entries[student]) + 1, times.get(None)))
-        entries[student].append(entry)
-        listed = {
-            text: by_recodex_id.get(text) or next(iter(roster.with_id(text)), None)
-            for text in (attempt.work.listed_ids if course.teams else ())
-        }
-        members = {member for member in listed.values() if member}
-        where = f"{student.label}, {task.name}"
-        if student in members:
-            shared += [(member, replace(entry, own=False)) for member in members - {student}]
-            unknown = [f"{where}: {text}" for text, member in listed.items() if not member]
-            doubts["A team lists an id that is nobody's"] += unknown * attempt.latest
-        elif members and attempt.latest:
-            doubts["Lists a team that leaves out its sender, so it counts for nobody else"].append(where)
-    for member, entry in shared:
-        entries[member].append(entry)
+def _take_extensions(
+    worksheet: Worksheet, task: Task, course: Course, register: Register, decisions: Decisions
+) -> None:
+    for participant in worksheet.participants:
+        if participant.extended_to and task.deadlines:
+            until = course.calendar.instant(participant.extended_to)
+            if until > task.deadlines.first:
+                decisions.extend((register.participants[task.name, participant.number], task.name), until)
+
+
+def _own_entries(attempts: Sequence[Attempt], register: Register, decisions: Decisions) -> dict[Person, list[Entry]]:
+    """Of one assignment. The same files are one attempt, even if they came through two of a person's accounts."""
+    by_files: dict[Person, dict[str, Attempt]] = defaultdict(dict)
+    for attempt in attempts:
+        for person in register.owners[attempt.account]:
+            earlier = by_files[person].get(attempt.work.digest)
+            by_files[person][attempt.work.digest] = combined(earlier, attempt) if earlier else attempt
+    entries = {}
+    for person, distinct in by_files.items():
+        own = list(distinct.values())
+        times, latest = decisions.times.get((person, own[0].assignment), {}), latest_of(own)
+        entries[person] = [
+            Entry(attempt, person, attempt is latest, times.get(number, times.get(None)))
+            for number, attempt in enumerate(own, 1)
+        ]
     return entries
+
+
+def _standings(
+    task: Task,
+    own: Mapping[Person, list[Entry]],
+    course: Course,
+    register: Register,
+    decisions: Decisions,
+    notices: list[Notice],
+) -> dict[Person, Standing]:
+    teams = find_teams(task.name, own, register.directory, course.team_size)
+    notices += teams.notices
+    standings = {}
+    for person in register.people:
+        cell, entries = (person, task.name), [*own.get(person, []), *teams.shared.get(person, [])]
+        terms = Terms(task, course.calendar, decisions.extensions.get(cell), decisions.overrides.get(cell, {}))
+        standing = standings[person] = make_standing(person, entries, terms, best_counts=course.path is not None)
+        if person in teams.disputed:
+            standing.withhold(Kind.SEVERAL_TEAMS, teams.disputed[person])
+        for sender in dict.fromkeys(entry.sender for entry in entries):
+            if None in decisions.times.get((sender, task.name), {}) and len(own[sender]) > 1:
+                standing.withhold(
+                    Kind.TIME_UNCLEAR, f"{sender.id} has several attempts, so the times sheet must name one."
+                )
+        for number in decisions.times.get(cell, {}):
+            if number and number > len(own.get(person, [])):
+                standing.notice(Kind.OVERRIDE_UNUSED, f"attempt {number}")
+        note_what_counts(standing)
+    return standings
+
+
+def _note_doubtful_people(lines: Sequence[Line], roster: Roster, register: Register) -> None:
+    with_a_line = {line.person for line in lines}
+    for line in (line for line in lines if not line.person.on_roster):
+        namesakes = register.directory.with_name(line.person.name) & with_a_line - {line.person}
+        cause = register.objections.get(line.person, "")
+        if namesakes and not cause:
+            cause = f"Also so named: {', '.join(sorted(each.id for each in namesakes)[:5])}."
+        if roster.people or namesakes:
+            for standing in line.standings.values():
+                if standing.reckonings:
+                    standing.notice(Kind.NOT_ON_ROSTER if roster.people else Kind.NAMESAKES, cause)

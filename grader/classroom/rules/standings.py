@@ -1,168 +1,164 @@
-"""What one student has for one assignment: the best of their own and their team's attempts, under the deadlines."""
+"""What one person has for one assignment: the attempt that counts, or why the grade is withheld."""
 
-import dataclasses
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from datetime import datetime
 
-from grader.assignment import points as scoring
-from grader.assignment.points import Deadlines, Points, points_for
-from grader.classroom.rules.course import Course, Task
-from grader.classroom.rules.decisions import Decisions, Override
-from grader.classroom.rules.roster import Student
-from grader.classroom.store.attempts import Attempt
+from grader.assignment.points import Points
+from grader.classroom.attention import Kind, Notice
+from grader.classroom.people.person import Person
+from grader.classroom.rules.reckoning import Entry, Reckoning, Terms, best_of, reckon
 from grader.report import Report
 
-NO_TIME = "No submission time is known, so these count as on time"
-_NO_OVERRIDE = Override(None, 0, False, "")
 
-
-@dataclass(frozen=True)
+@dataclass
 class Standing:
-    student: Student
-    assignment: str
-    max_points: int
-    points: Points | None = None  # regular ones; None when nothing was handed in, or the grade is withheld
-    bonus: Points = 0
-    attempt: Attempt | None = None  # the one to give feedback on: their own latest, or else their team's
-    handed_in: bool = False  # that attempt is their own
-    submitted_at: str = ""  # of the attempt that counts
-    remarks: list[str] = field(default_factory=list)  # what the rules did, in words that name nobody
-    reason: str = ""  # the instructor's, for an override
-    doubts: dict[str, str] = field(default_factory=dict)  # for the instructor: topics, each with its details
+    person: Person
+    terms: Terms
+    reckonings: list[Reckoning]  # one for every attempt, by number
+    counted: Reckoning | None = None
+    withheld: Notice | None = None
+    notices: list[Notice] = field(default_factory=list)  # all that concern it, `withheld` too
+
+    @property
+    def assignment(self) -> str:
+        return self.terms.task.name
+
+    @property
+    def max_points(self) -> int:
+        return self.terms.task.points
+
+    @property
+    def points(self) -> Points | None:
+        """Regular ones. None if the grade is withheld, or if there is neither an attempt nor an override."""
+        if self.counted:
+            return self.counted.points
+        override = self.terms.general_override
+        if self.withheld or (override.points is None and not override.bonus):
+            return None
+        return override.points or 0
+
+    @property
+    def bonus(self) -> Points:
+        if self.counted:
+            return self.counted.bonus
+        return 0 if self.withheld else self.terms.general_override.bonus
 
     @property
     def total(self) -> Points | None:
         return None if self.points is None else self.points + self.bonus
 
     @property
-    def all_remarks(self) -> list[str]:
-        return [*self.remarks, *filter(None, [self.reason])]
+    def grade(self) -> str:
+        """As every output shows it, such as `3 +1 / 4`. Empty if there is nothing to grade."""
+        if self.points is None:
+            return "withheld" if self.withheld else ""
+        return f"{self.points}{f' {self.bonus:+}' if self.bonus else ''} / {self.max_points}"
+
+    @property
+    def shown(self) -> Reckoning | None:
+        """The attempt that their feedback is on: their own latest, or else their team's."""
+        return max(self.reckonings, key=lambda each: (each.own, each.latest, each.number), default=None)
 
     @property
     def report(self) -> Report | None:
-        return self.attempt.report if self.attempt else None
+        return shown.attempt.report if (shown := self.shown) else None
 
     @property
     def status(self) -> str:
-        if self.report is None:
-            return "missing" if self.points is None else "by_hand"
-        return "ambiguous" if self.points is None and self.report.points is not None else self.report.status
+        if self.withheld:
+            return "grader_error" if self.withheld.kind is Kind.GRADER_FAILED else "ambiguous"
+        if report := self.report:
+            return report.status
+        return "missing" if self.points is None else "by_hand"
+
+    @property
+    def reason(self) -> str:
+        """The instructor's, for an override. Students do not see it."""
+        return (self.counted.override if self.counted else self.terms.general_override).reason
+
+    @property
+    def remarks(self) -> list[str]:
+        """What the rules did, in words that name nobody."""
+        if not (counted := self.counted):
+            return []
+        own_attempts = sum(each.own for each in self.reckonings)
+        remarks = {
+            f"attempt {counted.number} of {own_attempts} counts": counted.own and own_attempts > 1,
+            "the team's solution counts": not counted.own,
+            "late": counted.late,
+            "late, says Canvas": counted.time_source == "late mark" and not counted.late,
+            "extended deadline": self.terms.extended_to,
+            "set by the instructor": counted.override.reason,
+        }
+        return [text for text, applies in remarks.items() if applies]
+
+    def notice(self, kind: Kind, cause: str = "") -> Notice:
+        self.notices.append(Notice(kind, cause, self.person, self.assignment))
+        return self.notices[-1]
+
+    def withhold(self, kind: Kind, cause: str = "") -> None:
+        """The instructor's points for the assignment settle any doubt."""
+        if self.terms.general_override.points is None and not self.withheld:
+            self.counted, self.withheld = None, self.notice(kind, cause)
 
 
-@dataclass(frozen=True)
-class Entry:
-    """An attempt that may count for a student."""
-
-    attempt: Attempt
-    own: bool
-    time: datetime | None  # as the instructor gave it for whoever handed it in
-
-
-def plain_standing(attempt: Attempt) -> Standing:
-    """Without a course there are no rules, and the attempt stands as it was graded."""
-    sender, report = attempt.sender, attempt.report
-    ids = {"canvas": sender.student} if sender.platform == "canvas" else {}
-    time = sender.submitted_at.isoformat(" ", "minutes") if sender.submitted_at else ""
-    remarks = ["late, says Canvas"] if sender.late else []
-    student = Student(sender.student, sender.name, ids)
-    return Standing(student, attempt.assignment, report.max_points, report.points, 0, attempt, True, time, remarks)
+def make_standing(person: Person, entries: Sequence[Entry], terms: Terms, best_counts: bool) -> Standing:
+    """Their own entries come first, as first seen. Unless `best_counts`, the latest one counts."""
+    reckonings = [reckon(number, entry, entry.sender is person, terms) for number, entry in enumerate(entries, 1)]
+    standing = Standing(person, terms, reckonings)
+    for number in terms.overrides:
+        if number and number > len(entries):
+            standing.notice(Kind.OVERRIDE_UNUSED, f"attempt {number}")
+    if not (shown := standing.shown):
+        return standing
+    candidates = reckonings if best_counts else [shown]
+    standing.counted = best = best_of(candidates)
+    if blocking := _blocking(candidates, best, shown):
+        _withhold_for(blocking, standing)
+    return standing
 
 
-def standing(student: Student, task: Task, entries: Sequence[Entry], course: Course, decisions: Decisions) -> Standing:
-    """The student's own entries come first, oldest first, so an attempt's number is its place among `entries`."""
-    overrides = decisions.overrides.get((student, task.key), {})
-    general, own = overrides.get(None, _NO_OVERRIDE), sum(entry.own for entry in entries)
-    result = Standing(student, task.name, task.points, attempt=_shown(entries), handed_in=own > 0)
-    if beyond := [number for number in overrides if number and number > len(entries)]:
-        result.doubts["An override names an attempt that does not exist, and is not applied"] = f"attempt {beyond[0]}"
-    if None in decisions.times.get((student, task.key), {}) and own > 1:
-        result.doubts["Withheld: there are several attempts, so the times sheet must name one"] = ""
-        return result
-    extended = decisions.extensions.get((student, task.key))
-    deadlines = _moved(task.deadlines, extended, course) if task.deadlines and extended else task.deadlines
-    times = [_time_of(entry, task, course) for entry in entries]
-    attempts = [
-        _scored(number, entry, time, task, deadlines, overrides.get(number, _NO_OVERRIDE), general)
-        for number, (entry, time) in enumerate(zip(entries, times, strict=True), 1)
-    ]
-    if not entries and (general.points is not None or general.bonus):
-        return dataclasses.replace(result, points=general.points or 0, bonus=general.bonus, reason=general.reason)
-    if (best := scoring.best_attempt(attempts)) is None:
-        return result
-    # A last attempt that could not be graded may be the best one.
-    last_withheld = own and entries[own - 1].attempt is result.attempt and attempts[own - 1].points is None
-    if last_withheld and not any(
-        each.accepted or each.overridden_points is not None for each in (best, attempts[own - 1])
-    ):
-        return result
-
-    number = abs(best.id)
-    entry, time = entries[number - 1], times[number - 1]
-    known_time = entry.time or entry.attempt.sender.submitted_at
-    reason = "; ".join(filter(None, [overrides.get(number, _NO_OVERRIDE).reason, general.reason]))
-    if task.deadlines and not known_time and best.overridden_points is None:
-        result.doubts[
-            "Canvas says late but not when, so these count as just past the deadline" if time else NO_TIME
-        ] = ""
-    remarks = {
-        f"attempt {number} of {own} counts": entry.own and own > 1,
-        "the team's solution counts": not entry.own,
-        "late": _is_late(time, deadlines),
-        "extended deadline": extended,
-        "set by the instructor": reason,
-    }
-    return dataclasses.replace(
-        result,
-        points=best.total - best.bonus_points,
-        bonus=best.bonus_points,
-        submitted_at=course.calendar.shown(time) if time and known_time else "",
-        remarks=[text for text, applies in remarks.items() if applies],
-        reason=reason,
-    )
+def note_what_counts(standing: Standing) -> None:
+    """Call it once it is certain that the grade is not withheld."""
+    counted = standing.counted
+    if not counted or counted.override.points is not None:
+        return
+    if counted.attempt.report.init_failed and not counted.override.reason:
+        standing.notice(Kind.NOT_LOADED, counted.attempt.report.initiation_outputs.strip().rpartition("\n")[2])
+    if standing.terms.deadlines and counted.time is None:
+        standing.notice(Kind.LATE_ON_CANVAS if counted.late else Kind.NO_TIME)
 
 
-def _shown(entries: Sequence[Entry]) -> Attempt | None:
-    ranked = sorted(entries, key=lambda entry: (entry.own, entry.attempt.latest))
-    return ranked[-1].attempt if ranked else None
+def _blocking(reckonings: list[Reckoning], best: Reckoning | None, shown: Reckoning) -> Reckoning | None:
+    """An attempt without points that may be the one to count."""
+    unknown = [each for each in reckonings if each.points is None]
+    if best is None:
+        return shown
+    if accepted := [each for each in unknown if each.override.accepted]:
+        return accepted[0]
+    if best.override.accepted or best.override.points is not None:
+        return None
+    # Without times, an older download that is graded again must not undo the mending of its files.
+    is_newest = shown.time is not None or shown.number == sum(each.own for each in reckonings)
+    if shown.points is None and shown.own and is_newest:
+        return shown
+    for each in unknown:
+        # Later files take the place of unclear ones, but only where as many points were on offer.
+        replaced = each.obstacle is Kind.NOT_GRADABLE and each.own and each.on_offer <= best.on_offer
+        if each.obstacle is not Kind.DRAFT and not replaced and each.on_offer > (best.points or 0):
+            return each
+    return None
 
 
-def _moved(deadlines: Deadlines, first: datetime, course: Course) -> Deadlines:
-    """The second deadline moves by as much as the first, on the course's clocks."""
-    zone = course.calendar.zone
-    shift = first.astimezone(zone) - deadlines.first.astimezone(zone)
-    second = deadlines.second and course.calendar.instant(deadlines.second.astimezone(zone) + shift)
-    return dataclasses.replace(deadlines, first=first, second=second)
-
-
-def _time_of(entry: Entry, task: Task, course: Course) -> datetime | None:
-    sender = entry.attempt.sender
-    if time := entry.time or sender.submitted_at:
-        return course.calendar.instant(time)
-    return task.deadlines.first if sender.late and task.deadlines else None
-
-
-def _is_late(time: datetime | None, deadlines: Deadlines | None) -> bool:
-    return bool(deadlines and time and time >= deadlines.first)
-
-
-def _scored(
-    number: int,
-    entry: Entry,
-    time: datetime | None,
-    task: Task,
-    deadlines: Deadlines | None,
-    override: Override,
-    general: Override,
-) -> scoring.Attempt:
-    assert entry.attempt.grading
-    score, threshold = entry.attempt.report.score, entry.attempt.grading.threshold
-    maximum = deadlines.maximum_at(time) if deadlines and time else task.points
-    in_time = not _is_late(time, deadlines)
-    return scoring.Attempt(
-        id=number if entry.own else -number,  # of equal ones, their own counts
-        points=None if score is None else points_for(score, maximum, threshold),
-        overridden_points=general.points if override.points is None else override.points,
-        bonus_points=points_for(score or 0, task.bonus_points * in_time, threshold) + override.bonus + general.bonus,
-        accepted=override.accepted,
-    )
+def _withhold_for(blocking: Reckoning, standing: Standing) -> None:
+    assert blocking.obstacle
+    kind, cause = blocking.obstacle, blocking.attempt.report.why_withheld.strip()
+    if kind is Kind.GRADER_FAILED:
+        failed = next(each for each in blocking.attempt.report.test_results if each.verdict == "grader_error")
+        cause = failed.message.strip().rpartition("\n")[2]  # the end of a traceback
+    elif kind is Kind.TIME_UNCLEAR:
+        cause = "Canvas says late, and the student has an extension."
+    elif kind is Kind.NOT_GRADABLE and blocking is not standing.shown:
+        kind = Kind.EARLIER_NOT_GRADED
+    which = f"attempt {blocking.number}" if len(standing.reckonings) > 1 else ""
+    standing.withhold(kind, ": ".join(filter(None, [which, " ".join(cause.split())])))

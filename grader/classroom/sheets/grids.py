@@ -6,6 +6,7 @@ import re
 import unicodedata
 import zipfile
 from collections.abc import Iterator
+from dataclasses import dataclass, field
 from pathlib import Path
 
 import python_calamine
@@ -16,7 +17,12 @@ MAX_MEGABYTES = 20  # for a workbook, ten times this when unpacked
 MAX_CELLS = 5_000_000
 _WORKBOOKS = ".xlsx", ".xlsm", ".xls", ".ods"
 
-Grid = list[list[str]]
+
+@dataclass(frozen=True)
+class Grid:
+    rows: list[list[str]] = field(default_factory=list)
+    separator: str = ""  # none in a workbook
+    misquoted: list[int] = field(default_factory=list)  # the rows in which a stray quote swallows other cells
 
 
 def readings(path: Path) -> Iterator[Grid]:
@@ -27,7 +33,7 @@ def readings(path: Path) -> Iterator[Grid]:
         yield from _sheets(path) if path.suffix.lower() in _WORKBOOKS else _splittings(path)
     except OSError as error:
         raise CannotGrade(f"Cannot read {path}: {error.strerror or error}.") from error
-    except (python_calamine.CalamineError, zipfile.BadZipFile, csv.Error, UnicodeError) as error:
+    except (python_calamine.CalamineError, zipfile.BadZipFile, UnicodeError) as error:
         raise CannotGrade(f"{path} cannot be read as a spreadsheet ({error}).") from error
 
 
@@ -38,9 +44,35 @@ def _splittings(path: Path) -> Iterator[Grid]:
     text = content.decode(chardet.detect(content, max_bytes=len(content) + 1)["encoding"] or "latin-1")
     if "\0" in text:
         raise CannotGrade(f"{path} is not text. Save it as CSV in UTF-8, or give a workbook a name that ends in .xlsx.")
+    lines = io.StringIO(text + "\n", newline="").readlines()
     for separator in ",;\t|":
-        rows = csv.reader(io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True)
-        yield [[_text(cell) for cell in row] for row in rows]
+        grid, start = Grid(separator=separator), 0
+        reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
+        try:
+            for row in reader:
+                if _is_misquoted(row, "".join(lines[start : reader.line_num]), separator):
+                    grid.misquoted.append(len(grid.rows))
+                grid.rows.append([_text(cell) for cell in row])
+                start = reader.line_num
+        except csv.Error:  # a quote that is never closed has outgrown the limit on a cell
+            grid.misquoted.append(len(grid.rows))
+        yield grid
+
+
+def _is_misquoted(row: list[str], written: str, separator: str) -> bool:
+    """Quotes that break the rules are harmless, as in `"Bob" Smith`, unless a cell took in a separator or a line."""
+    if '"' not in written or not any(mark in cell for cell in row for mark in (separator, "\n", "\r")):
+        return False
+    without_padding = re.sub(rf'" +(?=[{separator}\r\n])', '"', written)
+    try:
+        list(
+            csv.reader(
+                io.StringIO(without_padding, newline=""), delimiter=separator, skipinitialspace=True, strict=True
+            )
+        )
+    except csv.Error:
+        return True
+    return False
 
 
 def _sheets(path: Path) -> Iterator[Grid]:
@@ -53,7 +85,7 @@ def _sheets(path: Path) -> Iterator[Grid]:
             sheet = workbook.get_sheet_by_name(name, load_merged_cells=False)
             if sheet.total_height * sheet.total_width > MAX_CELLS:
                 raise CannotGrade(f"{path}: the sheet '{name}' spans more than {MAX_CELLS:,} cells.")
-            yield [[_text(cell) for cell in row] for row in sheet.to_python(skip_empty_area=False)]
+            yield Grid([[_text(cell) for cell in row] for row in sheet.to_python(skip_empty_area=False)])
 
 
 def _text(cell: object) -> str:

@@ -15,11 +15,19 @@ _YEARS = range(1990, 2200)
 
 def number(text: str) -> int | Decimal:
     """With a decimal point or comma."""
-    written = text.replace("−", "-").replace(" ", "")
+    written = re.sub(r"(?<=[+-]) +| (?=\d{3}\b)", "", text.replace("−", "-"))
     if not re.fullmatch(r"[+-]?(\d{1,9}([.,]\d{0,20})?|[.,]\d{1,20})", written):
         raise ValueError(f"'{text}' is not a number.")
     value = Decimal(written.replace(",", "."))
     return int(value) if value == int(value) else value.normalize()
+
+
+def is_time_of_day(text: str) -> bool:
+    return bool(re.fullmatch(r"\d\d?(:\d\d(:\d\d(\.\d+)?)? ?([ap]\.?m\.?)?| ?[ap]\.?m\.?)( [A-Z]{1,5})?", text, re.I))
+
+
+def has_time_of_day(text: str) -> bool:
+    return bool(re.search(r"\d:\d\d|\d ?[ap]\.?m\b|\dT\d", text, re.IGNORECASE))
 
 
 def yes_or_no(text: str) -> bool:
@@ -65,10 +73,10 @@ class Calendar:
         written = re.sub(r"\b(UTC|GMT)(?=[+-])", "", text)  # dateutil would take UTC+2 for two hours west
         if re.match(r"\d{4}", written):
             orders = [False]
-        elif self.day_first is not None:
-            orders = [self.day_first]
+        elif re.search(r"\b\d\d?\. ?\d\d?\. ?\d\d", written):
+            orders = [True]
         else:
-            orders = [True] if re.match(r"\d\d?\. ?\d\d?\.", written) else [True, False]
+            orders = [True, False] if self.day_first is None else [self.day_first]
         try:
             # Under two defaults, a missing year, month or day shows.
             first, second = (

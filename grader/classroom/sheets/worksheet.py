@@ -1,104 +1,211 @@
-"""Moodle's offline grading worksheet, which says who each participant is and when they handed in."""
+"""Moodle's offline grading worksheet, which says who each participant is, and when and how they handed in."""
 
+import functools
+import html
 import re
 from collections import defaultdict
-from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
 
 from dateutil import parser
-from msgspec import structs
+from msgspec import Struct
+from msgspec.structs import replace
 
-from grader.classroom.downloads.layouts import HandIn, Sender, tidy
-from grader.classroom.sheets.grids import Grid, readings
-from grader.classroom.sheets.tables import MAX_ROWS_ABOVE_HEADINGS, heading_key
+from grader.classroom.downloads.layouts import Sender, tidy
+from grader.classroom.people.person import words_of
+from grader.classroom.sheets.grids import readings
+from grader.classroom.sheets.tables import MAX_ROWS_ABOVE_HEADINGS, heading_key, refuse_broken_quotes
 from grader.errors import CannotGrade
 
-_PARTICIPANT = re.compile(r"\D+(\d+)")
-_MAXIMUM = re.compile(r"\d+[.,]\d+")
+_PARTICIPANT = re.compile(r"(\D+)(\d+)")
+_MAXIMUM = re.compile(r"\d+([.,]\d+)?")
+_ANY_TIME = re.compile(r"-|.*\d{4}.{0,12}\d[:.h]\d\d.{0,8}")  # in any language; Moodle writes "-" for none
+_EXTENSION = re.compile(r"extension granted until:?\s*(.*?\d:\d\d(?:\s*[AP]M)?|.*)", re.IGNORECASE)
+_LOST_IN_FOLDER_NAMES = re.compile(r"""[&<>"`|':\\/]""")
+
+Cells = list[list[str]]
 
 
-@dataclass(frozen=True)
-class Participant:
+class Participant(Struct, frozen=True, omit_defaults=True):
     number: str
     cells: list[str]
+    name: str = ""
+    aliases: tuple[str, ...] = ()  # the ID number and the address
+    groups: tuple[str, ...] = ()  # the group; in a translated worksheet, each cell that may be it
+    submitted_at: datetime | None = None  # without a zone, like the extension
+    draft: bool = False
+    extended_to: datetime | None = None
+    grade: str = ""
+    maximum: str = ""
+    locked: bool = False
 
 
-@dataclass(frozen=True)
-class Worksheet:
+class Worksheet(Struct, frozen=True, dict=True):
+    """Only the columns that Moodle does not take back, and the grade. The store keeps it, so it is in its format."""
+
     headings: list[str]
     participants: list[Participant]
-    positions: dict[str, int]  # by `heading_key` of the English heading
+    grade_position: int
+    translated: bool = False
 
-    def cell(self, participant: Participant, heading: str) -> str:
-        position = self.positions.get(heading_key(heading))
-        return "" if position is None else participant.cells[position]
+    def participants_behind(self, folder: Sender) -> list[Participant]:
+        """The members of a group, or one participant. A group's number may equal anybody's, so a name has to fit."""
+        if groups := self._groups.get(_squeezed(folder.name)):
+            exact = [name for name in groups if _as_folder(name) == _as_folder(folder.name)]
+            names = exact or list(groups)
+            return groups[names[0]] if len(names) == 1 else []
+        participant = self._numbered.get(folder.student)
+        return [participant] if participant and _is_named(participant, folder.name) else []
 
-    def completed(self, hand_ins: list[HandIn]) -> list[HandIn]:
-        """With addresses and times added, and a team's submission given to each member."""
-        numbered = {each.number: [each] for each in self.participants}
-        groups = defaultdict(list)
-        for each in self.participants:
-            groups[self.cell(each, "Group")].append(each)
-        completed, matched = [], False
-        for hand_in in hand_ins:
-            sender = hand_in.sender
-            # A team's folder bears the group's number, which may equal some participant's.
-            members = groups.get(sender.name) or numbered.get(sender.student, []) if sender.platform == "moodle" else []
-            matched |= bool(members)
-            completed += [self._as_sent_by(member, members, hand_in) for member in members] or [hand_in]
-        if not matched:
-            raise CannotGrade("No participant of the worksheet is in this download. Are both of the same assignment?")
-        return completed
+    def name_of(self, number: str) -> str:
+        return self._numbered[number].name
 
-    def sender(self, participant: Participant) -> Sender:
-        addresses = [cell for cell in participant.cells[: self.positions["grade"]] if re.fullmatch(r"\S+@\S+", cell)]
-        return Sender(
-            student=participant.number,
-            name=tidy(self.cell(participant, "Full name")),
-            platform="moodle",
-            aliases=tuple(map(tidy, filter(None, [self.cell(participant, "ID number"), *addresses]))),
-            submitted_at=_time(self.cell(participant, "Last modified (submission)")),
-        )
+    def timed(self, folder: Sender) -> Sender:
+        """With the time and the status that the worksheet gives it."""
+        members = self.participants_behind(folder) if folder.platform == "moodle" else []
+        if not members:
+            return folder
+        time = max((member.submitted_at for member in members if member.submitted_at), default=None)
+        return replace(folder, submitted_at=time, draft=all(member.draft for member in members))
 
-    def _as_sent_by(self, member: Participant, members: list[Participant], hand_in: HandIn) -> HandIn:
-        sender, team = self.sender(member), tuple(each.number for each in members) if len(members) > 1 else ()
-        return HandIn(structs.replace(sender, name=sender.name or hand_in.sender.name, team=team), hand_in.files)
+    def after(self, earlier: "Worksheet | None") -> "Worksheet":
+        """Moodle's filters may leave participants out. They stay known, but only this one's rows are filled in."""
+        if earlier is None:
+            return self
+        absent = [each for each in earlier.participants if each.number not in self._numbered]
+        if earlier.headings != self.headings:
+            absent = [replace(each, cells=[]) for each in absent]
+        return Worksheet(self.headings, self.participants + absent, self.grade_position, self.translated)
+
+    @functools.cached_property
+    def _numbered(self) -> dict[str, Participant]:
+        return {participant.number: participant for participant in self.participants}
+
+    @functools.cached_property
+    def _groups(self) -> dict[str, dict[str, list[Participant]]]:
+        """By their letters and digits, and then by their full names."""
+        found: dict[str, dict[str, list[Participant]]] = defaultdict(dict)
+        for participant in self.participants:
+            for group in participant.groups:
+                for key in {_squeezed(group), _squeezed(html.unescape(group))}:
+                    found[key].setdefault(group, []).append(participant)
+        return found
+
+
+def _squeezed(name: str) -> str:
+    return "".join(words_of(name))
+
+
+def _as_folder(group: str) -> str:
+    return " ".join(_LOST_IN_FOLDER_NAMES.sub("", group.replace("_", " ")).split())
+
+
+def _is_named(participant: Participant, folder_name: str) -> bool:
+    """Some sites put a group or a login before the name. Under blind marking, the name is the identifier's word."""
+    own, given = set(words_of(participant.name)), set(words_of(folder_name))
+    if own and given and (own <= given or given <= own or _squeezed(participant.name) == _squeezed(folder_name)):
+        return True
+    blind = _squeezed(folder_name) + participant.number
+    return any(_squeezed(cell) == blind for cell in participant.cells) or not (own or participant.groups)
 
 
 def read_worksheet(path: Path) -> Worksheet:
     for grid in readings(path):
-        filled = [row for row in grid if any(row)]
-        for start in range(min(len(filled), MAX_ROWS_ABOVE_HEADINGS)):
-            if worksheet := _worksheet(filled[start], filled[start + 1 :]):
-                return worksheet
+        places = [place for place, row in enumerate(grid.rows) if any(row)]
+        for start, place in enumerate(places[:MAX_ROWS_ABOVE_HEADINGS]):
+            headings = grid.rows[place]
+            rows = [grid.rows[each] for each in places[start + 1 :] if grid.rows[each] != headings]
+            rows = [row + [""] * (len(headings) - len(row)) for row in rows]
+            if positions := _positions(headings, rows):
+                refuse_broken_quotes(path, grid, place)
+                return _worksheet(path, headings, rows, positions)
     raise CannotGrade(
         f"{path} is not a Moodle grading worksheet: it needs 'Identifier' and 'Grade' columns, and a participant in "
         "every row."
     )
 
 
-def _worksheet(headings: list[str], rows: Grid) -> Worksheet | None:
-    rows = [row + [""] * (len(headings) - len(row)) for row in rows]
+def _positions(headings: list[str], rows: Cells) -> dict[str, int]:
+    """By `heading_key` of the English heading. Empty if this is no worksheet."""
     positions = {heading_key(heading): position for position, heading in enumerate(headings)}
+    if not rows:
+        return {}
     if "identifier" not in positions:
-        positions = _translated_positions(len(headings), rows)
-    if not rows or not {"identifier", "grade"} <= positions.keys():
-        return None
-    matches = [_PARTICIPANT.fullmatch(row[positions["identifier"]]) for row in rows]
-    participants = [Participant(found[1], row) for found, row in zip(matches, rows, strict=True) if found]
-    return Worksheet(headings, participants, positions) if len(participants) == len(rows) else None
+        positions = {} if _PARTICIPANT.fullmatch(headings[0]) else _translated_positions(len(headings), rows)
+    if not {"identifier", "grade"} <= positions.keys():
+        return {}
+    return positions if all(_PARTICIPANT.fullmatch(row[positions["identifier"]]) for row in rows) else {}
 
 
-def _translated_positions(width: int, rows: Grid) -> dict[str, int]:
+def _translated_positions(width: int, rows: Cells) -> dict[str, int]:
     """In any language, the grade comes just before the maximum, which is the same in every row."""
     constant = [at for at in range(2, width) if len({row[at] for row in rows}) == 1 and _MAXIMUM.fullmatch(rows[0][at])]
-    return {"identifier": 0, "grade": constant[-1] - 1, "maximumgrade": constant[-1]} if constant else {}
+    constant = [at for at in constant if not rows[0][at].isdecimal()] or constant
+    if not constant:
+        return {}
+    positions = {"identifier": 0, "grade": constant[-1] - 1, "maximumgrade": constant[-1]}
+    # Under blind marking the second column is the status, which repeats.
+    has_names = positions["grade"] > 2 and 2 * len({row[1] for row in rows}) > len(rows)
+    return positions | ({"fullname": 1} if has_names else {})
+
+
+def _worksheet(path: Path, headings: list[str], rows: Cells, positions: dict[str, int]) -> Worksheet:
+    translated = heading_key(headings[positions["identifier"]]) != "identifier"
+    kept = _kept_columns(headings, rows, positions)
+    participants: dict[str, Participant] = {}
+    for row in rows:
+        if any(row[len(headings) :]):
+            raise CannotGrade(f"{path}: the row of {tidy(row[0])} has more cells than headings. Download it again.")
+        try:
+            participant = _participant(row, positions, kept, translated)
+        except ValueError as error:
+            raise CannotGrade(f"{path}: {tidy(row[positions['identifier']])}: {error}") from error
+        if participants.setdefault(participant.number, participant) != participant:
+            raise CannotGrade(f"{path} has two rows for participant {participant.number}. Download it again.")
+    grade_position = kept.index(positions["grade"])
+    return Worksheet([headings[at] for at in kept], list(participants.values()), grade_position, translated)
+
+
+def _kept_columns(headings: list[str], rows: Cells, positions: dict[str, int]) -> list[int]:
+    """An upload replaces the feedback too, so those columns are left out. They follow the time of the last grade."""
+    times = [at for at in range(len(headings)) if all(_ANY_TIME.fullmatch(row[at]) for row in rows)]
+    known = [at for name, at in positions.items() if name and not name.startswith("feedback")]
+    last = positions.get("lastmodifiedgrade", max(times + known))
+    last = max(last, positions["identifier"], positions["grade"])
+    return [at for at in range(last + 1) if not heading_key(headings[at]).startswith("feedback")]
+
+
+def _participant(row: list[str], positions: dict[str, int], kept: list[int], translated: bool) -> Participant:
+    def cell(heading: str) -> str:
+        position = positions.get(heading_key(heading))
+        return "" if position is None else row[position]
+
+    about = row[: positions["grade"]]
+    addresses = [cell("Email address")] if "emailaddress" in positions else [text for text in about if "@" in text]
+    groups = about[2:] if translated else [cell("Group")]
+    extension = _EXTENSION.search(cell("Status"))
+    extended_to = extension and _time(extension[1])
+    if extension and not extended_to:
+        raise ValueError(f"the extension's date, '{tidy(extension[1])}', cannot be read.")
+    return Participant(
+        number=re.sub(r"\D", "", cell("Identifier")),
+        cells=[row[at] for at in kept],
+        name=tidy(cell("Full name")),
+        aliases=tuple(tidy(text) for text in (cell("ID number"), *addresses[:1]) if text),
+        groups=tuple(tidy(group) for group in groups if _squeezed(group)),
+        submitted_at=_time(cell("Last modified (submission)")),
+        draft=cell("Status").lower().startswith("draft"),
+        extended_to=extended_to,
+        grade=cell("Grade").removeprefix("-") and cell("Grade"),
+        maximum=cell("Maximum grade"),
+        locked=cell("Grade can be changed").lower() == "no",
+    )
 
 
 def _time(text: str) -> datetime | None:
     """Moodle writes it out in words, in the user's zone. Any other form could have the day or the month first."""
     try:
-        return parser.parse(text, ignoretz=True) if re.search(r"^\d{4}-|[A-Za-z]{3}.*\d{4}", text) else None
+        time = parser.parse(text, ignoretz=True) if re.search(r"^\d{4}-|[A-Za-z]{3}.*\d{4}", text) else None
     except (ValueError, ArithmeticError):
         return None
+    return time if time and 1990 <= time.year < 2200 else None

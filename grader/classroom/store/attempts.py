@@ -1,7 +1,8 @@
 """The records of the store. Their JSON is part of its format."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from datetime import datetime
+from typing import NamedTuple
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -35,23 +36,36 @@ class Work(Struct, frozen=True):
     listed_ids: tuple[str, ...] = ()  # its team, by its own word
 
 
-class Attempt(Struct, frozen=True):
-    """One student's files for one assignment. Handing in the same files again is no new attempt."""
+class Account(NamedTuple):
+    """One sender on one platform, in one assignment. Whose it is, is decided afresh in every run."""
 
     assignment: str
-    sender: Sender
+    platform: str
+    sender: str
+
+
+class Attempt(Struct, frozen=True):
+    """One account's files for one assignment. Handing in the same files again is no new attempt."""
+
+    assignment: str
+    sender: Sender  # with the first time at which these files were handed in
     work: Work
-    latest: bool = True  # it was this student's in the last download that had them
+    download: int = 0  # the last one that had it; the store numbers them as they are graded
+    resubmitted_at: datetime | None = None  # the last time, if the same files came again
     withdrawn: bool = False  # by the instructor; it stays in the store, but counts for nothing
     grading: Grading | None = None  # the last one
 
     @property
-    def owner(self) -> tuple[str, str, str]:
-        return self.assignment, self.sender.platform, self.sender.student
+    def account(self) -> Account:
+        return Account(self.assignment, self.sender.platform, self.sender.account)
 
     @property
     def key(self) -> tuple[str, str, str, str]:
-        return *self.owner, self.work.digest
+        return *self.account, self.work.digest
+
+    @property
+    def last_time(self) -> datetime | None:
+        return self.resubmitted_at or self.sender.submitted_at
 
     @property
     def report(self) -> Report:
@@ -62,20 +76,41 @@ class Attempt(Struct, frozen=True):
 def merged(known: Iterable[Attempt], arrived: Iterable[Attempt]) -> list[Attempt]:
     """All attempts, in the order in which they were first seen."""
     attempts = {attempt.key: attempt for attempt in known}
-    latest = {attempt.owner: key for key, attempt in attempts.items() if attempt.latest}
     for attempt in arrived:
-        if earlier := attempts.get(attempt.key):
-            attempt = replace(earlier, sender=_combined(earlier.sender, attempt.sender))
-        attempts[attempt.key] = attempt
-        latest[attempt.owner] = attempt.key
-    return [replace(attempt, latest=latest[attempt.owner] == key) for key, attempt in attempts.items()]
+        attempts[attempt.key] = combined(attempts[attempt.key], attempt) if attempt.key in attempts else attempt
+    return list(attempts.values())
 
 
-def _combined(earlier: Sender, later: Sender) -> Sender:
-    """The files were there by the earlier time, whatever a later download says."""
-    return replace(
-        later,
-        aliases=later.aliases or earlier.aliases,
-        submitted_at=min(filter(None, [earlier.submitted_at, later.submitted_at]), default=None),
-        late=earlier.late and later.late,
+def combined(known: Attempt, again: Attempt) -> Attempt:
+    """Two sightings of the same files. They were there by the earlier time, whatever a later download says."""
+    both = [known, again]
+    timed = [each for each in both if each.sender.submitted_at]
+    # A draft's time says nothing of when the work was handed in.
+    timed = [each for each in timed if not each.sender.draft] or timed
+    times = sorted((time for each in timed for time in (each.sender.submitted_at, each.last_time) if time), key=_order)
+    sender = replace(
+        again.sender,
+        aliases=again.sender.aliases or known.sender.aliases,
+        submitted_at=times[0] if times else None,
+        late=known.sender.late and again.sender.late,
+        draft=all(each.sender.draft for each in timed) if timed else again.sender.draft,
+        serial=max(known.sender.serial, again.sender.serial),
     )
+    last = times[-1] if times and times[-1] != times[0] else None
+    return replace(known, sender=sender, download=max(known.download, again.download), resubmitted_at=last)
+
+
+def latest_of(attempts: Sequence[Attempt]) -> Attempt:
+    """By the platform's times or serial numbers. Where there are none, by the order of the downloads."""
+    last_seen = max(reversed(attempts), key=lambda each: each.download)
+    if last_seen.last_time:
+        timed = (each for each in reversed(attempts) if each.last_time)
+        return max(timed, key=lambda each: (_order(each.last_time), _order(each.sender.submitted_at), each.download))
+    if last_seen.sender.serial:
+        return max(reversed(attempts), key=lambda each: (each.sender.serial, each.download))
+    return last_seen
+
+
+def _order(time: datetime | None) -> datetime:
+    """One platform's times all have a zone, or all lack one. Those of two need only be comparable."""
+    return (time or datetime.min).replace(tzinfo=None)

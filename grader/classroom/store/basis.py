@@ -11,12 +11,15 @@ from msgspec.structs import replace
 
 from grader.assignment.catalogue import SPEC_FILE
 from grader.assignment.loading import Assignment
+from grader.assignment.packages import DEFAULT_PACKAGES, pip_names
 from grader.assignment.spec import Scoring
 from grader.classroom.store.attempts import Basis
 from grader.grading.deciding import is_decisive
 from grader.own_code import code_digest, digest
+from grader.settings_file import plain_key
 from grader.submission.files import is_archive, is_litter, is_python, neighbours_used
 
+_JUDGING_PACKAGES = "hypothesis", "pytest", "cloudpickle"
 _CHANGES = {
     "tests": "the tests changed",
     "secret": "the secret changed",
@@ -41,9 +44,9 @@ def basis_of(assignment: Assignment, secret: str, confined: bool) -> Basis:
     folders += [_digest_files(folder, folder.rglob("*")) for folder in assignment.shared_folders]
     return Basis(
         tests=digest_of(assignment.folder.name, settings, cases, folders, digest(assignment.offered.sources)),
-        secret=digest_of(secret.encode(errors="surrogateescape")),
+        secret=secret_fingerprint(secret),
         grader=code_digest(),
-        libraries=digest_of(platform.python_version(), platform.machine(), _installed_packages()),
+        libraries=digest_of(platform.python_version(), platform.machine(), _deciding_packages(assignment)),
         confinement="confined" if confined else "unconfined",
         scoring=digest_of(spec.points, spec.scoring, weights),
     )
@@ -61,9 +64,19 @@ def digest_of(*parts: object) -> str:
     return hashlib.sha256(msgspec.msgpack.encode(parts)).hexdigest()
 
 
-def _installed_packages() -> list[str]:
-    """All of them, since a student may import any. The folders' names hold the versions."""
+def secret_fingerprint(secret: str) -> str:
+    return digest_of(secret.encode(errors="surrogateescape"))
+
+
+def installed_packages() -> list[str]:
+    """The names of their metadata folders, which hold the versions."""
     return sorted({path.name for folder in sys.path for path in Path(folder).glob("*.*-info")})
+
+
+def _deciding_packages(assignment: Assignment) -> list[str]:
+    """Those that the judge uses, and those that students may import."""
+    names = {plain_key(name) for name in (*_JUDGING_PACKAGES, *DEFAULT_PACKAGES, *pip_names(assignment.spec.packages))}
+    return [folder for folder in installed_packages() if plain_key(folder.partition("-")[0]) in names]
 
 
 def _digest_folder(folder: Path) -> str:

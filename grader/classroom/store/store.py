@@ -7,23 +7,16 @@ from contextlib import contextmanager
 from pathlib import Path
 
 import msgspec
-from msgspec import Struct
 from msgspec.structs import replace
 
 from grader.classroom.downloads.teams import listed_ids
 from grader.classroom.store.attempts import Attempt, Grading, Work
 from grader.classroom.store.basis import digest_of
 from grader.classroom.store.database import connect
+from grader.classroom.store.memory import Memory
+from grader.classroom.store.tables import Manifest, as_json, put
 from grader.grading.job import Outcome
 from grader.submission.submission import Submission
-
-_THIS_ATTEMPT = "SELECT id FROM attempts WHERE (assignment, platform, student, work) = (?, ?, ?, ?)"
-
-
-class _Manifest(Struct, omit_defaults=True):
-    files: dict[str, str]  # their digests
-    refusal: str | None = None
-    unreadable: bool = False
 
 
 @contextmanager
@@ -35,19 +28,25 @@ def open_store(folder: Path, create: bool) -> Iterator["Store"]:
 class Store:
     def __init__(self, connection: sqlite3.Connection) -> None:
         self._db = connection
+        rows = connection.execute("SELECT id, attempt FROM attempts ORDER BY id")
+        self._attempts = {number: msgspec.json.decode(text, type=Attempt) for number, text in rows}
+        self._numbers = {attempt.key: number for number, attempt in self._attempts.items()}
+        last = "SELECT attempt, grading FROM gradings WHERE id IN (SELECT max(id) FROM gradings GROUP BY attempt)"
+        for number, text in connection.execute(last):
+            self._attempts[number] = replace(self._attempts[number], grading=msgspec.json.decode(text, type=Grading))
 
     def keep_files(self, submission: Submission) -> Work:
         digests = {name: hashlib.sha256(content).hexdigest() for name, content in sorted(submission.files.items())}
-        manifest = _Manifest(digests, submission.refusal, submission.unreadable)
+        manifest = Manifest(digests, submission.refusal, submission.unreadable)
         digest = digest_of(manifest)
-        if self._db.execute("INSERT OR IGNORE INTO works VALUES (?, ?)", (digest, _json(manifest))).rowcount:
+        if self._db.execute("INSERT OR IGNORE INTO works VALUES (?, ?)", (digest, as_json(manifest))).rowcount:
             contents = ((digests[name], content) for name, content in submission.files.items())
             self._db.executemany("INSERT OR IGNORE INTO files VALUES (?, ?)", contents)
         return Work(digest, listed_ids(submission))
 
     def submission(self, work: Work) -> Submission:
         [text] = self._db.execute("SELECT manifest FROM works WHERE digest = ?", [work.digest]).fetchone()
-        manifest = msgspec.json.decode(text, type=_Manifest)
+        manifest = msgspec.json.decode(text, type=Manifest)
         files = {
             name: self._db.execute("SELECT content FROM files WHERE digest = ?", [digest]).fetchone()[0]
             for name, digest in manifest.files.items()
@@ -55,8 +54,11 @@ class Store:
         return Submission("", files, refusal=manifest.refusal, unreadable=manifest.unreadable)
 
     def keep_outcomes(self, key: str, outcomes: list[Outcome]) -> None:
-        self._db.execute("INSERT OR REPLACE INTO outcomes VALUES (?, ?)", (key, _json(outcomes)))
+        put(self._db, "outcomes", key, as_json(outcomes))
         self._db.commit()
+
+    def forget_outcomes(self, key: str) -> None:
+        self._db.execute("DELETE FROM outcomes WHERE key = ?", [key])
 
     def outcomes(self, key: str) -> list[Outcome] | None:
         row = self._db.execute("SELECT outcomes FROM outcomes WHERE key = ?", [key]).fetchone()
@@ -66,38 +68,36 @@ class Store:
         """Where each graded assignment was loaded from."""
         return dict(self._db.execute("SELECT name, source FROM assignments ORDER BY name"))
 
+    def memory(self) -> Memory:
+        row = self._db.execute("SELECT memory FROM memory").fetchone()
+        return msgspec.json.decode(row[0], type=Memory) if row else Memory()
+
     def attempts(self) -> list[Attempt]:
-        rows = self._db.execute(
-            """SELECT attempts.attempt, grading FROM attempts JOIN gradings
-            ON gradings.id = (SELECT max(id) FROM gradings WHERE gradings.attempt = attempts.id) ORDER BY attempts.id"""
-        )
-        attempts = (
-            replace(msgspec.json.decode(attempt, type=Attempt), grading=msgspec.json.decode(grading, type=Grading))
-            for attempt, grading in rows
-        )
-        return [attempt for attempt in attempts if not attempt.withdrawn]
+        """Those that count, as first seen."""
+        return [attempt for attempt in self._attempts.values() if not attempt.withdrawn]
 
     def history(self, attempt: Attempt) -> list[Grading]:
-        query = f"SELECT grading FROM gradings WHERE attempt = ({_THIS_ATTEMPT}) ORDER BY id"
-        return [msgspec.json.decode(text, type=Grading) for [text] in self._db.execute(query, attempt.key)]
+        query = "SELECT grading FROM gradings WHERE attempt = ? ORDER BY id"
+        rows = self._db.execute(query, [self._numbers.get(attempt.key)])
+        return [msgspec.json.decode(text, type=Grading) for [text] in rows]
 
-    def record(self, sources: Mapping[str, str], known: Iterable[Attempt], attempts: Iterable[Attempt]) -> None:
-        """Adds what is new in `attempts`, compared with the `known` ones. No grading is ever replaced."""
-        before = {attempt.key: attempt for attempt in known}
-        self._db.executemany("INSERT OR REPLACE INTO assignments VALUES (?, ?)", sources.items())
-        for attempt in attempts:
-            earlier = before.get(attempt.key)
-            if attempt != earlier:
-                self._db.execute(
-                    """INSERT INTO attempts VALUES (NULL, ?, ?, ?, ?, ?)
-                    ON CONFLICT (assignment, platform, student, work) DO UPDATE SET attempt = excluded.attempt""",
-                    (*attempt.key, _json(replace(attempt, grading=None))),
-                )
-            if earlier is None or attempt.grading != earlier.grading:
-                insert = f"INSERT INTO gradings VALUES (NULL, ({_THIS_ATTEMPT}), ?)"
-                self._db.execute(insert, (*attempt.key, _json(attempt.grading)))
+    def record(self, sources: Mapping[str, str], attempts: Iterable[Attempt], memory: Memory) -> None:
+        """`attempts` are all that count now, so any other is withdrawn. No grading is ever replaced."""
+        for name, source in sources.items():
+            put(self._db, "assignments", name, source)
+        current = {attempt.key: attempt for attempt in attempts}
+        withdrawn = [replace(each, withdrawn=True) for each in self.attempts() if each.key not in current]
+        for attempt in (*current.values(), *withdrawn):
+            self._record_attempt(attempt)
+        put(self._db, "memory", 1, as_json(memory))
         self._db.commit()
 
-
-def _json(record: object) -> str:
-    return msgspec.json.encode(record).decode()
+    def _record_attempt(self, attempt: Attempt) -> None:
+        number = self._numbers.setdefault(attempt.key, next(reversed(self._attempts), 0) + 1)
+        earlier = self._attempts.get(number)
+        if attempt != earlier:
+            put(self._db, "attempts", number, as_json(replace(attempt, grading=None)))
+        if earlier is None or attempt.grading != earlier.grading:
+            [next_id] = self._db.execute("SELECT coalesce(max(id), 0) + 1 FROM gradings").fetchone()
+            put(self._db, "gradings", next_id, number, as_json(attempt.grading))
+        self._attempts[number] = attempt

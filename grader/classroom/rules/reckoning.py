@@ -1,0 +1,128 @@
+"""How one attempt's test score becomes points: its time, the deadlines, the bonus and the instructor's word."""
+
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Literal
+
+from grader.assignment.points import Deadlines, Points, points_for
+from grader.classroom.attention import Kind
+from grader.classroom.people.person import Person
+from grader.classroom.rules.course import Task
+from grader.classroom.rules.decisions import Override
+from grader.classroom.sheets.values import Calendar
+from grader.classroom.store.attempts import Attempt
+
+_NO_OVERRIDE = Override(None, 0, False, "")
+
+
+@dataclass(frozen=True)
+class Entry:
+    """An attempt that may count for a person."""
+
+    attempt: Attempt
+    sender: Person  # a teammate, if it is not their own
+    latest: bool  # among the sender's attempts
+    given_time: datetime | None = None  # from the times sheet
+
+
+@dataclass(frozen=True)
+class Terms:
+    """What the course and the instructor have set for one person in one assignment."""
+
+    task: Task
+    calendar: Calendar
+    extended_to: datetime | None
+    overrides: dict[int | None, Override]  # by the attempt's number, or under None for all
+
+    @property
+    def deadlines(self) -> Deadlines | None:
+        return self.task.deadlines_until(self.extended_to, self.calendar)
+
+    @property
+    def general_override(self) -> Override:
+        return self.overrides.get(None, _NO_OVERRIDE)
+
+
+@dataclass(frozen=True)
+class Reckoning:
+    number: int  # as the sheets name it: own attempts as first seen, and then the team's
+    attempt: Attempt
+    sender: Person
+    own: bool
+    latest: bool
+    time: datetime | None
+    time_source: Literal["sheet", "platform", "late mark", "none"]
+    late: bool
+    on_offer: int  # regular points, at that time
+    earned: int | None  # from the tests; None if `obstacle` keeps them from being known
+    earned_bonus: int
+    obstacle: Kind | None
+    override: Override  # the attempt's own row and the general one, joined
+
+    @property
+    def points(self) -> Points | None:
+        return self.earned if self.override.points is None else self.override.points
+
+    @property
+    def bonus(self) -> Points:
+        return self.earned_bonus + self.override.bonus
+
+
+def reckon(number: int, entry: Entry, own: bool, terms: Terms) -> Reckoning:
+    attempt, deadlines, task = entry.attempt, terms.deadlines, terms.task
+    assert attempt.grading
+    override = _joined(terms.overrides.get(number, _NO_OVERRIDE), terms.general_override)
+    known_time = entry.given_time or attempt.sender.submitted_at
+    time = terms.calendar.instant(known_time) if known_time else None
+    marked_late = attempt.sender.late and time is None
+    # Canvas's mark is taken for the first moment that is late.
+    counted_time = deadlines.first if marked_late and deadlines else time
+    late = bool(deadlines and counted_time and counted_time >= deadlines.first)
+    on_offer = deadlines.maximum_at(counted_time) if deadlines and counted_time else task.points
+
+    score, threshold = attempt.report.score, attempt.grading.threshold
+    obstacle = None
+    if score is None:
+        obstacle = Kind.GRADER_FAILED if attempt.report.status == "grader_error" else Kind.NOT_GRADABLE
+    elif attempt.sender.draft and not override.accepted:
+        obstacle = Kind.DRAFT
+    elif marked_late and deadlines and terms.extended_to:
+        obstacle, on_offer = Kind.TIME_UNCLEAR, task.points  # Canvas may or may not know of the extension
+    earned, earned_bonus = None, 0
+    if score is not None and obstacle is None:
+        earned = points_for(score, on_offer, threshold)
+        earned_bonus = 0 if late else points_for(score, task.bonus_points, threshold)
+    return Reckoning(
+        number=number,
+        attempt=attempt,
+        sender=entry.sender,
+        own=own,
+        latest=entry.latest,
+        time=time,
+        time_source="sheet" if entry.given_time else "platform" if time else "late mark" if marked_late else "none",
+        late=late,
+        on_offer=on_offer,
+        earned=earned,
+        earned_bonus=earned_bonus,
+        obstacle=obstacle,
+        override=override,
+    )
+
+
+def best_of(reckonings: list[Reckoning]) -> Reckoning | None:
+    """As in ReCodEx: an accepted attempt, or else the highest total. Of equal ones, their own and the newest."""
+    with_points = (each for each in reckonings if each.points is not None)
+    return max(
+        with_points,
+        key=lambda each: (each.override.accepted, (each.points or 0) + each.bonus, each.own, each.latest, each.number),
+        default=None,
+    )
+
+
+def _joined(particular: Override, general: Override) -> Override:
+    return Override(
+        points=general.points if particular.points is None else particular.points,
+        bonus=particular.bonus + general.bonus,
+        accepted=particular.accepted,
+        reason="; ".join(filter(None, [particular.reason, general.reason])),
+    )
