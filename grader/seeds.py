@@ -8,8 +8,6 @@ import tempfile
 from contextlib import suppress
 from pathlib import Path
 
-import platformdirs
-
 from grader.errors import CannotGrade
 
 SECRET_VARIABLE = "RLGRADE_SECRET"
@@ -32,6 +30,8 @@ def practice_secret(number: int = 0) -> str:
 
 
 def secret_file() -> Path:
+    import platformdirs  # `rlgrade check` does without it
+
     return platformdirs.user_config_path("rlgrade") / "secret"
 
 

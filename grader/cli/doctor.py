@@ -1,7 +1,6 @@
 """Say whether this machine can confine student code, and what to do if not."""
 
 import argparse
-import platform
 from contextlib import closing
 
 _GUARDS = {
@@ -25,6 +24,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> int:
+    import platform
+
     from grader.sandbox.forked import ForkServer, NoConfinement
     from grader.sandbox.launch import can_fork
     from grader.sandbox.launcher import Sandbox
