@@ -11,7 +11,7 @@ def render(report: Report) -> str:
     return json.render(
         {
             "score": report.points,
-            "output": wording.total(report),
+            "output": "\n".join([wording.total(report), *wording.about_the_files(report)]),
             "output_format": "text",
             "test_output_format": "text",
             "test_name_format": "text",

@@ -2,6 +2,7 @@
 
 import ast
 import hashlib
+import sys
 import warnings
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
@@ -41,7 +42,7 @@ class Outline:
     def bindings(self) -> dict[str, list[Binding]]:
         """Each top-level name with its bindings, in order. `from x import *` is listed under `*`."""
         found: dict[str, list[Binding]] = {}
-        for statement in _run_on_import(self.statements):
+        for statement in _nested(self.statements, in_definitions=False):
             for name, binding in _bindings_of(statement):
                 found.setdefault(name, []).append(binding)
         return found
@@ -49,7 +50,7 @@ class Outline:
     @cached_property
     def imports(self) -> list[Import]:
         """All of them, also those in functions and in the script block."""
-        return [each for node in self._nodes for each in _imports_of(node)]
+        return [each for statement in _nested(self._all_statements) for each in _imports_of(statement)]
 
     @cached_property
     def required_imports(self) -> list[Import]:
@@ -67,6 +68,18 @@ class Outline:
     def texts(self) -> set[str]:
         """Its string constants, among which are the names of the files that it opens."""
         return {node.value for node in self._nodes if isinstance(node, ast.Constant) and isinstance(node.value, str)}
+
+    def may_define(self, name: str) -> bool:
+        """Whether it could give `name` a value in a way that `bindings` cannot follow, as `globals()[name] = ...`."""
+        for node in self._nodes:
+            match node:
+                case ast.Name(found, ast.Store()) | ast.Subscript(slice=ast.Constant(found), ctx=ast.Store()):
+                    if found == name:
+                        return True
+                case ast.ImportFrom(module, aliases) if module not in sys.stdlib_module_names:
+                    if any((alias.asname or alias.name) == name for alias in aliases):
+                        return True
+        return False
 
     @cached_property
     def fingerprint(self) -> str:
@@ -119,16 +132,16 @@ def _is_script_block(statement: ast.stmt) -> bool:
     return False
 
 
-def _run_on_import(statements: list[ast.stmt]) -> Iterator[ast.stmt]:
-    """The statements, and those nested in their `if`, `try`, `with` and so on, in the order of the file."""
+def _nested(statements: list[ast.stmt], *, in_definitions: bool = True) -> Iterator[ast.stmt]:
+    """The statements, and those in their blocks, in the order of the file."""
     waiting: list[ast.AST] = list(reversed(statements))
     while waiting:
         node = waiting.pop()
         if isinstance(node, ast.stmt):
             yield node
-        if not isinstance(node, Function | ast.ClassDef):
-            blocks = ast.stmt | ast.ExceptHandler | ast.match_case
-            waiting += reversed([child for child in ast.iter_child_nodes(node) if isinstance(child, blocks)])
+        if in_definitions or not isinstance(node, Function | ast.ClassDef):
+            for block in ("finalbody", "orelse", "handlers", "cases", "body"):
+                waiting += reversed(getattr(node, block, ()))
 
 
 def _bindings_of(statement: ast.stmt) -> Iterator[tuple[str, Binding]]:

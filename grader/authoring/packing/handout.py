@@ -9,6 +9,7 @@ from grader.assignment.handout_settings import HANDOUT_FILE
 from grader.assignment.layers import locate
 from grader.assignment.loading import Assignment, load_assignment
 from grader.assignment.offered import STAND_INS, Offered, module_name
+from grader.assignment.packages import pip_names
 from grader.assignment.variants import variant_of
 from grader.authoring.packing.filling import filled, write_files
 from grader.authoring.packing.freezing import Frozen, freeze_public
@@ -33,7 +34,7 @@ def handout_files(assignment: Assignment) -> dict[str, bytes]:
         "task.md": variant_of(assignment, "task.md"),
         "README.md": filled("handout-readme", **values),
         HANDOUT_FILE: filled("handout-settings", **values),
-        "requirements.txt": f"./{_OURS}/{wheel_name}\n".encode(),
+        "requirements.txt": "\n".join([f"./{_OURS}/{wheel_name}", *pip_names(spec.packages), ""]).encode(),
         "pytest.ini": b"[pytest]\naddopts = -p no:cacheprovider\n",
         ".gitignore": b"__pycache__/\n.ipynb_checkpoints/\n.venv/\nreport.html\nreport.xml\n",
         ".github/workflows/check.yml": filled("github-workflow"),
