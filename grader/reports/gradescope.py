@@ -8,10 +8,11 @@ from grader.reports import json, wording
 
 def render(report: Report) -> str:
     """The top-level score is the grade. Tests carry none, since ReCodEx's points are not a sum over tests."""
+    graded = [f"Graded file: {report.graded_file}"] if report.graded_file else []
     return json.render(
         {
             "score": report.points,
-            "output": "\n".join([wording.total(report), *wording.about_the_files(report)]),
+            "output": "\n".join([wording.total(report), *graded, *report.warnings]),
             "output_format": "text",
             "test_output_format": "text",
             "test_name_format": "text",

@@ -26,6 +26,6 @@ def render(report: Report) -> str:
         if kind:
             summary = result.diagnosis or result.verdict
             SubElement(case, kind, type=result.verdict, message=summary).text = wording.explanation(result)
-    SubElement(suite, "system-out").text = wording.total(report)
+    SubElement(suite, "system-out").text = "\n".join([wording.total(report), *wording.remarks(report)])
     indent(root)
     return tostring(root, "unicode", xml_declaration=False) + "\n"

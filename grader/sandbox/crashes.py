@@ -9,6 +9,7 @@ from grader.sandbox.causes import SCRATCH_FULL, cause_of, what_is_missing
 from grader.sandbox.watchdog import Limit
 from grader.sandbox.worker.protocol import MAX_THREADS
 from grader.submission.layout import Layout
+from grader.submission.newer_syntax import needs_newer_python
 
 _OWN_WORDS = ("Unusable", "OutputLimitExceeded", "NeedsExperiment")  # raised by the worker, as full sentences
 
@@ -27,7 +28,11 @@ def raised(report: wire.Raised, layout: Layout, limits: Limits) -> Failure:
         failure = Failure("crashed", report.text if report.type_name in _OWN_WORDS else summary, cause_of(report.facts))
         failure.exception_name = report.type_name
         remark, may_be_right = what_is_missing(report.facts, layout.files)
-        if may_be_right:
+        if "SyntaxError" in report.facts.kinds and frames and needs_newer_python(layout.files[frames[-1][0]]):
+            failure.doubt = (
+                "The code uses syntax of Python 3.12, and the grader runs on 3.11. Grade with a newer Python."
+            )
+        elif may_be_right:
             failure.doubt = remark
         elif remark:
             failure.message += f"\n{remark}"

@@ -19,7 +19,8 @@ from grader.sandbox.launch import Process
 from grader.sandbox.objects import StudentModule
 from grader.sandbox.watchdog import Limit, Watchdog
 from grader.sandbox.worker import sampling
-from grader.sandbox.worker.program import Program, command_line
+from grader.sandbox.worker.arguments import command_line
+from grader.sandbox.worker.program import Program
 from grader.sandbox.worker.protocol import Usage
 from grader.seeds import Seeds
 from grader.submission.layout import Layout

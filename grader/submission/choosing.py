@@ -13,7 +13,7 @@ from grader.submission.outline import Function, Outline
 from grader.submission.sources import Source, sources_of
 from grader.submission.submission import Submission
 from grader.submission.templates import Progress, accepts_the_call, progress_of
-from grader.submission.unopened import may_hold_work
+from grader.submission.unopened import may_hold_work, twin_of_a_helper
 from grader.submission.wanted import Wanted
 from grader.text import some_of
 
@@ -24,8 +24,12 @@ class Solution:
     line: int  # where its first entry is defined or imported
     modules: Modules
     layout: Layout
-    is_template: bool
+    candidate: "_Candidate"
     doubt: str | None  # why the work may lie elsewhere. Lost points are then withheld
+
+    @property
+    def is_template(self) -> bool:
+        return self.candidate.progress == Progress.TEMPLATE
 
     @property
     def files(self) -> dict[str, bytes]:
@@ -40,11 +44,16 @@ class Solution:
         return helpers | {"excerpt.py": self.source.code}
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class _Candidate:
     source: Source
     definitions: dict[str, Definition]  # of the entries that it offers
-    progress: Progress
+    measure: Callable[[], Progress]
+
+    @functools.cached_property
+    def progress(self) -> Progress:
+        """Worked out on demand: a lone file that passes never needs it."""
+        return self.measure()
 
     @property
     def origins(self) -> frozenset[str]:
@@ -61,23 +70,25 @@ def choose_solution(submission: Submission, wanted: Wanted) -> Solution:
     if not submission.chosen:
         sources = [source for source in sources if not _is_written_by_a_notebook(source, modules)]
     candidates = [choice.candidate(source) for source in sources if not source.damage]
-    chosen = choice.among([each for each in candidates if each.definitions]) or _likeliest(candidates, wanted)
+    chosen = choice.best(candidates)
 
-    found_work = chosen is not None and chosen.progress == Progress.WORK
     doubt = next((source.damage for source in sources if source.damage), None)
-    if not submission.chosen and (unopened := may_hold_work(submission.files, modules, wanted.entries, found_work)):
+    has_other_files = not submission.chosen and len(submission.files) > len(modules.sources)
+    if has_other_files and (unopened := may_hold_work(submission.files, modules, wanted.entries, _is_work(chosen))):
         doubt = f"The solution may be in {some_of(unopened)}, which cannot be graded. Hand it in as {wanted.file}."
-    if doubt and not found_work:
+    if doubt and not _is_work(chosen):
         raise Ambiguous(doubt)
-    if chosen and len(candidates) > 1 and not choice.is_for_this_assignment(chosen):
-        doubt = doubt or f"{chosen.source.file} is named after another assignment. Hand in {wanted.file}."
     if chosen is None:
         raise Refused(_nothing_found(submission, modules, wanted))
+    if len(candidates) > 1 and not choice.is_for_this_assignment(chosen):
+        doubt = doubt or f"{chosen.source.file} is named after another assignment. Hand in {wanted.file}."
+    if twins := twin_of_a_helper(chosen.source, modules):
+        doubt = doubt or f"The solution imports {twins[0]}, but {twins[1]} may be meant. Keep only the right one."
     bindings = modules.outline(chosen.source).bindings
     lines = [bindings[name][-1].statement.lineno for name in wanted.entries if name in bindings]
     line = chosen.source.line_in_whole(next(iter(lines), 1))
     layout = Layout(submission.files, modules.sources)
-    return Solution(chosen.source, line, modules, layout, chosen.progress == Progress.TEMPLATE, doubt)
+    return Solution(chosen.source, line, modules, layout, chosen, doubt)
 
 
 class _Choice:
@@ -93,10 +104,31 @@ class _Choice:
         entries = self._wanted.entries
         definitions = {name: found for name in entries if (found := self._modules.definition(source, name))}
         origins = {definition.source for definition in definitions.values()}
-        progress = [progress_of(self._modules.outline(origin), entries, self._templates) for origin in origins]
-        return _Candidate(source, definitions, max(progress, default=Progress.UNFINISHED))
+        outlines = [self._modules.outline(origin) for origin in origins]
 
-    def among(self, candidates: list[_Candidate]) -> _Candidate | None:
+        def measure() -> Progress:
+            return max((progress_of(each, entries, self._templates) for each in outlines), default=Progress.UNFINISHED)
+
+        return _Candidate(source, definitions, measure)
+
+    def best(self, candidates: list[_Candidate]) -> _Candidate | None:
+        """If no file plainly holds work, the likeliest is loaded. It may make its entry in an obscure way."""
+        if len(candidates) == 1:
+            return candidates[0]
+        chosen = self._among([each for each in candidates if each.definitions])
+        if chosen and chosen.progress == Progress.WORK:
+            return chosen
+        undefined = [each for each in candidates if not each.definitions]
+        obscure = [
+            each for each in undefined if any(map(self._modules.outline(each.source).may_define, self._wanted.entries))
+        ]
+        if obscure:
+            return self._among(obscure)
+        named = [each for each in undefined if plain_name(each.source.stem) == self._stem]
+        alike = (group[0] for group in (undefined, named) if len({each.source.code for each in group}) == 1)
+        return chosen or next(alike, None)
+
+    def _among(self, candidates: list[_Candidate]) -> _Candidate | None:
         """Each step drops files only while another remains."""
         if len(candidates) < 2:
             return next(iter(candidates), None)
@@ -128,7 +160,7 @@ class _Choice:
         """A file that imports the entry is the same work as the file that defines it. The more complete one stays."""
         best: dict[frozenset[str], _Candidate] = {}
         for candidate in sorted(candidates, key=self._rank):
-            best.setdefault(candidate.origins, candidate)
+            best.setdefault(candidate.origins or frozenset([candidate.source.file]), candidate)
         return list(best.values())
 
     def _rank(self, candidate: _Candidate) -> tuple[int, bool, bool, int, str]:
@@ -148,18 +180,27 @@ class _Choice:
         if user is helper or helper.source not in self._modules.helpers(user.source):
             return False
         named = plain_name(user.source.stem) == self._stem != plain_name(helper.source.stem)
-        return named or helper.origins < user.origins or self._completeness(user) > self._completeness(helper)
+        return (
+            named
+            or frozenset() < helper.origins < user.origins
+            or self._completeness(user) > self._completeness(helper)
+        )
 
     def _without_copies(self, candidates: list[_Candidate]) -> list[_Candidate]:
         """Of copies, the one stays that has all the helpers and data that the others have."""
         if len(candidates) == 1:
             return candidates
         kept: list[tuple[_Candidate, set[tuple[str, object]]]] = []
-        contents = [(candidate, self._contents(candidate.source)) for candidate in candidates]
+        nearest_first = sorted(candidates, key=self._helpers_elsewhere)
+        contents = [(candidate, self._contents(candidate.source)) for candidate in nearest_first]
         for candidate, content in sorted(contents, key=lambda pair: -len(pair[1])):
             if not any(content <= other for _, other in kept):
                 kept.append((candidate, content))
         return [candidate for candidate, _ in kept]
+
+    def _helpers_elsewhere(self, candidate: _Candidate) -> int:
+        source = candidate.source
+        return sum(not helper.folder.is_relative_to(source.folder) for helper in self._modules.helpers(source))
 
     def _contents(self, source: Source) -> set[tuple[str, object]]:
         contents: set[tuple[str, object]] = set()
@@ -190,13 +231,8 @@ def _keeping(
     return likely or candidates
 
 
-def _likeliest(candidates: list[_Candidate], wanted: Wanted) -> _Candidate | None:
-    """No file plainly defines an entry. Loading the likeliest finds one that is made in another way, or says why."""
-    named = [each for each in candidates if plain_name(each.source.stem) == plain_name(PurePosixPath(wanted.file).stem)]
-    for group in (candidates, named):
-        if len({each.source.code for each in group}) == 1:
-            return group[0]
-    return None
+def _is_work(candidate: _Candidate | None) -> bool:
+    return candidate is not None and candidate.progress == Progress.WORK
 
 
 def _is_written_by_a_notebook(source: Source, modules: Modules) -> bool:

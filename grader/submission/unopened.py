@@ -1,11 +1,12 @@
-"""Files that we cannot grade, but that may hold the solution."""
+"""Files that are not graded, but that may hold the solution."""
 
 from collections.abc import Mapping, Sequence
 from pathlib import PurePosixPath
 
+from grader.submission.lookalikes import plain_name
 from grader.submission.modules import Modules
 from grader.submission.outline import MAX_PARSED_BYTES, Outline
-from grader.submission.sources import holds_source, readable_by_python
+from grader.submission.sources import Source, holds_source, readable_by_python
 
 _ARCHIVES = ".7z", ".rar", ".zipx", "link.html"
 _COMPRESSED = ".bz2", ".gz", ".lz", ".lzma", ".xz", ".zst"
@@ -31,6 +32,22 @@ def may_hold_work(files: Mapping[str, bytes], modules: Modules, entries: Sequenc
         return _defines_an_entry(content, entries, modules)
 
     return [name for name in files if not holds_source(name) and is_suspect(name, files[name]) and not is_data(name)]
+
+
+def twin_of_a_helper(solution: Source, modules: Modules) -> tuple[str, str] | None:
+    """A helper, and a different file of much the same name that nothing imports, such as `util (1).py`."""
+    helpers = {plain_name(helper.stem): helper for helper in modules.helpers(solution) if helper.stem != "__init__"}
+    for twin in modules.sources:
+        helper = helpers.get(plain_name(twin.stem))
+        if (
+            not helper
+            or twin in (solution, helper)
+            or modules.outline(twin).fingerprint == modules.outline(helper).fingerprint
+        ):
+            continue
+        if not any(twin in modules.helpers(source) for source in modules.sources):
+            return helper.file, twin.file
+    return None
 
 
 def _defines_an_entry(content: bytes, entries: Sequence[str], modules: Modules) -> bool:

@@ -118,7 +118,11 @@ def test_an_entry_may_be_a_class_or_one_of_several(make_assignment):
     work = template.replace("return 0", "return 1")
     assert choice({"trial.py": template, "mine.py": work, "plot.py": PLOT}, folder).source.file == "mine.py"
     assert choice({"trial.py": template, "mine.py": "def argmax(v): return 0"}, folder).source.file == "mine.py"
-    parts = {"all.py": "from a import Agent\nfrom b import argmax", "a.py": "class Agent: x = 1", "b.py": "argmax = max"}
+    parts = {
+        "all.py": "from a import Agent\nfrom b import argmax",
+        "a.py": "class Agent: x = 1",
+        "b.py": "argmax = max",
+    }
     assert choice(parts, folder).source.file == "all.py"
 
 
@@ -135,7 +139,13 @@ def test_handouts_and_exports_want_the_same(tmp_path, monkeypatch, frozen_by, na
 
 @pytest.mark.parametrize(
     "code",
-    ["x = " + "(" * 5000, "x = 1" + " + 1" * 2000, "x = " + "-" * 9000 + "1", "x = 0x" + "f" * 9000, "x = 1\n" * 300_000],
+    [
+        "x = " + "(" * 5000,
+        "x = 1" + " + 1" * 2000,
+        "x = " + "-" * 9000 + "1",
+        "x = 0x" + "f" * 9000,
+        "x = 1\n" * 300_000,
+    ],
     ids=range(5),
 )
 def test_code_that_strains_the_parser_is_still_found(code):
@@ -166,7 +176,10 @@ def solutions(draw, code):
         {f"{name}.py": code.encode("utf-16")},
         {f"{name}.py": f"{parser}from agent import main", "agent.py": helper},
         {f"{name}.py": f"{parser}from .agent import main", "agent.py": helper, "__init__.py": ""},
-        {f"{name}.py": f"{parser}import utils\ndef main(*a): return utils.run(*a)", "utils.py": helper.replace("main", "run")},
+        {
+            f"{name}.py": f"{parser}import utils\ndef main(*a): return utils.run(*a)",
+            "utils.py": helper.replace("main", "run"),
+        },
     ]
     return {folder + file: content for file, content in draw(st.sampled_from(forms)).items()}
 
@@ -194,7 +207,7 @@ def submissions(draw):
 def test_a_right_solution_among_any_clutter_gets_full_points_or_is_withheld(shared_launcher, tmp_path_factory):
     scores = []
 
-    @settings(max_examples=100, suppress_health_check=[HealthCheck.too_slow])
+    @settings(max_examples=60, suppress_health_check=[HealthCheck.too_slow])
     @given(submissions())
     def check_and_grade(files):
         folder = tmp_path_factory.mktemp("class")

@@ -96,9 +96,15 @@ import os, pathlib
 os.makedirs("a/b"); pathlib.Path("a/b/x").touch(); os.replace("a/b/x", "a/x"); pathlib.Path("a/b").rename("b")
 assert os.listdir("a") == ["x"]
 """
+FILES = """
+import getpass, os, sqlite3
+with sqlite3.connect(f"{getpass.getuser()}.db") as database:
+    database.execute("CREATE TABLE steps (reward)")
+os.truncate(f"{getpass.getuser()}.db", 0)
+"""
 
 
-@pytest.mark.parametrize("code", [BACKENDS, POOLS, MOVES], ids=["backends", "pools", "moves"])
+@pytest.mark.parametrize("code", [BACKENDS, POOLS, MOVES, FILES], ids=["backends", "pools", "moves", "files"])
 def test_ordinary_python_works(run, code):
     report = run(f"{code}def main(): return True")
     assert report.score == 1, report.test_results[0].explanation

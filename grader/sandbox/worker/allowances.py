@@ -17,6 +17,9 @@ Patch = Callable[[Any], None]
 def make_allowances() -> None:
     os.rename = _also_between_folders(os.rename)
     os.replace = _also_between_folders(os.replace)
+    if sys.platform == "linux":
+        os.utime = _only_if_it_exists(os.utime)
+        os.truncate = _truncate
     when_imported("matplotlib", _ignore_backend)
     when_imported("matplotlib.pyplot", _draw_off_screen)
     when_imported("multiprocessing", _use_thread_locks)
@@ -71,6 +74,22 @@ def _use_thread_locks(multiprocessing: Any) -> None:
     for name in ("Lock", "RLock", "Semaphore", "BoundedSemaphore", "Condition", "Event", "Barrier"):
         setattr(multiprocessing, name, maker(name))
         setattr(multiprocessing.context.BaseContext, name, staticmethod(maker(name)))
+
+
+def _only_if_it_exists(utime: Callable[..., None]) -> Callable[..., None]:
+    """The guards let this call succeed without doing anything, and `Path.touch` would then make no file."""
+
+    def checked(path: Any, *arguments: Any, **keywords: Any) -> None:
+        os.stat(path, dir_fd=keywords.get("dir_fd"), follow_symlinks=keywords.get("follow_symlinks", True))
+        utime(path, *arguments, **keywords)
+
+    return checked
+
+
+def _truncate(path: Any, length: int) -> None:
+    """The guards allow this only for a file that is open for writing."""
+    with open(path, "r+b", closefd=not isinstance(path, int)) as file:
+        file.truncate(length)
 
 
 def _also_between_folders(rename: Callable[..., None]) -> Callable[..., None]:

@@ -64,7 +64,11 @@ def prepare_call_rules() -> Callable[[], None]:
     add(ERRNO(errno.ENOSYS), "clone3")
     add(ALLOW, "prlimit64", Arg(0, EQ, 0), Arg(2, EQ, 0))  # to read its own limits
     add(ALLOW, "socketpair", Arg(0, EQ, socket.AF_UNIX), Arg(1, MASKED_EQ, 0xF, socket.SOCK_STREAM))  # for asyncio
-    # The other commands take locks or send signals.
+    # A real lock could hold up another process. These report success and take none, which will do for sqlite3.
+    add(ERRNO(0), "flock")
+    for command in (fcntl.F_SETLK, fcntl.F_SETLKW):
+        add(ERRNO(0), "fcntl", Arg(1, MASKED_EQ, _LOW_32_BITS, command))
+    # The other commands take leases or send signals.
     for command in (fcntl.F_DUPFD, fcntl.F_DUPFD_CLOEXEC, fcntl.F_GETFD, fcntl.F_SETFD, fcntl.F_GETFL, fcntl.F_SETFL):
         add(ALLOW, "fcntl", Arg(1, MASKED_EQ, _LOW_32_BITS, command))
     for command in (termios.TCGETS, termios.TIOCGWINSZ, termios.FIOCLEX, termios.FIONCLEX, termios.FIONBIO):

@@ -13,7 +13,6 @@ from typing import Any, NoReturn
 from grader.assignment.offered import Offered
 from grader.sandbox import wire
 from grader.sandbox.worker.allowances import make_allowances
-from grader.sandbox.worker.arguments import command_line as command_line
 from grader.sandbox.worker.arguments import namespace_for
 from grader.sandbox.worker.notebook import NotebookRun
 from grader.sandbox.worker.offering import offer_modules
