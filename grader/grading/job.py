@@ -188,7 +188,8 @@ def _withheld(result: TestResult, reason: str) -> TestResult:
 def _as_template(result: TestResult) -> TestResult:
     """What the tests make of a template is of no help, unless it crashed."""
     message = result.message if result.verdict == "crashed" else ""
-    return replace(result, message=message, steps=None, diagnosis=_TEMPLATE.text, diagnosis_name=_TEMPLATE.name)
+    name = "unfinished" if result.diagnosis_name == "unfinished" else _TEMPLATE.name  # it raised NotImplementedError
+    return replace(result, message=message, steps=None, diagnosis=_TEMPLATE.text, diagnosis_name=name)
 
 
 def _refuse_full_disk(scratch: Path | None, megabytes: int) -> None:

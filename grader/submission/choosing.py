@@ -12,7 +12,7 @@ from grader.submission.modules import Definition, Modules
 from grader.submission.outline import Function, Outline
 from grader.submission.sources import Source, sources_of
 from grader.submission.submission import Submission
-from grader.submission.templates import Progress, accepts_the_call, progress_of
+from grader.submission.templates import Progress, accepts_the_call, names_to_write, progress_of
 from grader.submission.unopened import may_hold_work, twin_of_a_helper
 from grader.submission.wanted import Wanted
 from grader.text import some_of
@@ -119,14 +119,20 @@ class _Choice:
         if chosen and chosen.progress == Progress.WORK:
             return chosen
         undefined = [each for each in candidates if not each.definitions]
-        obscure = [
-            each for each in undefined if any(map(self._modules.outline(each.source).may_define, self._wanted.entries))
-        ]
+        obscure = list(filter(self._may_be_work, undefined))
         if obscure:
             return self._among(obscure)
         named = [each for each in undefined if plain_name(each.source.stem) == self._stem]
         alike = (group[0] for group in (undefined, named) if len({each.source.code for each in group}) == 1)
         return chosen or next(alike, None)
+
+    def _may_be_work(self, candidate: _Candidate) -> bool:
+        """Of a file without a plain entry. It may also lack the entry, and hold the other functions of the task."""
+        outline = self._modules.outline(candidate.source)
+        if any(map(outline.may_define, self._wanted.entries)):
+            return True
+        fills_a_stub = not names_to_write(self._templates).isdisjoint(outline.bindings)
+        return fills_a_stub and progress_of(outline, self._wanted.entries, self._templates) == Progress.WORK
 
     def _among(self, candidates: list[_Candidate]) -> _Candidate | None:
         """Each step drops files only while another remains."""
@@ -172,7 +178,9 @@ class _Choice:
     def _completeness(self, candidate: _Candidate) -> int:
         """How many of the names that tests may ask for it offers."""
         functions = {name for name, binding in self._given.items() if isinstance(binding.statement, Function)}
-        asked = {*self._wanted.entries, "parser", *functions}
+        asked = {*self._wanted.entries, *functions}
+        if "parser" in self._given or not self._templates:
+            asked.add("parser")
         return sum(self._modules.definition(candidate.source, name) is not None for name in asked)
 
     def _serves(self, helper: _Candidate, user: _Candidate) -> bool:

@@ -19,7 +19,7 @@ def progress_of(outline: Outline, entries: Sequence[str], templates: Sequence[Ou
     given = {name: part for template in templates for name, part in _parts(template).items()}
     parts = _parts(outline)
     # Where the template gives the entry whole, the work lies in its other functions.
-    to_write = set(entries) | {name.partition(".")[0] for name, part in given.items() if _is_stub(part)}
+    to_write = set(entries) | names_to_write(templates)
     if not any(_is_stub(part) for name, part in parts.items() if name.partition(".")[0] in entries):
         to_write |= {name.partition(".")[0] for name, part in given.items() if isinstance(part, Function)}
     for name, part in parts.items():
@@ -29,6 +29,12 @@ def progress_of(outline: Outline, entries: Sequence[str], templates: Sequence[Ou
     if any(_substance(outline, each, entries) == _substance(each, each, entries) for each in templates):
         return Progress.TEMPLATE
     return Progress.UNFINISHED
+
+
+def names_to_write(templates: Sequence[Outline]) -> set[str]:
+    """The functions and classes that a template leaves as stubs."""
+    parts = (pair for template in templates for pair in _parts(template).items())
+    return {name.partition(".")[0] for name, part in parts if _is_stub(part)}
 
 
 def accepts_the_call(statement: ast.stmt, model: ast.stmt) -> bool:
@@ -73,7 +79,7 @@ def _parts(outline: Outline) -> dict[str, ast.stmt]:
         statement = bindings[-1].statement
         members = statement.body if isinstance(statement, ast.ClassDef) else []
         methods = {f"{name}.{member.name}": member for member in members if isinstance(member, Function)}
-        parts |= methods or {name: statement}
+        parts.update(methods if methods else [(name, statement)])
     return parts
 
 

@@ -105,6 +105,13 @@ def test_a_started_solution_is_not_called_the_template():
     one_done = one_done.replace("return 1", "raise NotImplementedError", 1)
     files = {"rl_basics.py": example("rl_basics/template.py"), "mine.py": one_done}
     assert choice(files, "rl_basics").source.file == "mine.py"
+    files["mine.py"] = "def incremental_mean(mean, reward, count): return mean + (reward - mean) / count"
+    assert choice(files, "rl_basics").source.file == "mine.py"
+
+
+def test_a_script_with_a_parser_does_not_stand_for_functions_that_need_none():
+    files = {"mine.py": example("rl_basics/solution.py"), "demo.py": "from mine import *\nparser = None"}
+    assert choice(files, "rl_basics").source.file == "mine.py"
 
 
 @pytest.mark.parametrize("format_name", FORMATS)
