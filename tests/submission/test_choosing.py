@@ -1,6 +1,7 @@
 """Which file is graded."""
 
 import json
+from pathlib import Path
 
 import pytest
 from handing_in import MAIN, PARSER, PLOT, RIGHT, SIGNED_TEMPLATE, TEMPLATE, WRONG, as_bytes, as_tar, as_zip
@@ -11,13 +12,12 @@ from support import example, write_tree
 from grader.assignment.loading import find_assignment
 from grader.authoring.packing.filling import write_files
 from grader.authoring.packing.freezing import freeze, freeze_public
-from grader.classroom.downloads.reading import open_classroom
 from grader.grading.job import Job, run_job
 from grader.grading.summary import summarise
 from grader.reports import FORMATS, render
 from grader.submission.choosing import choose_solution
 from grader.submission.files import Ambiguous, Refused
-from grader.submission.submission import Submission, read_files, read_submission
+from grader.submission.submission import Submission, read_submission
 from grader.submission.wanted import Wanted, wanted_by
 
 NOTEBOOK = json.dumps({"cells": [{"cell_type": "code", "source": RIGHT}]})
@@ -211,22 +211,19 @@ def submissions(draw):
     return files
 
 
-def test_a_right_solution_among_any_clutter_gets_full_points_or_is_withheld(shared_launcher, tmp_path_factory):
-    scores = []
+def test_a_right_solution_among_any_clutter_gets_full_points_or_is_withheld(shared_launcher, desk):
+    checked = {}
 
-    @settings(max_examples=60, suppress_health_check=[HealthCheck.too_slow])
+    @settings(max_examples=50, suppress_health_check=[HealthCheck.too_slow])
     @given(submissions())
-    def check_and_grade(files):
-        folder = tmp_path_factory.mktemp("class")
-        write_tree(folder / "ada", files)
-        write_tree(folder / "ben", {"bandits.py": RIGHT})
-        checked = graded(read_submission(folder / "ada", "ada", with_neighbours=True), shared_launcher)
-        with open_classroom(folder, "bandits", lambda name: False, folder / "out") as found:
-            [ada] = [each for each in found.hand_ins["bandits"] if each.sender.student == "ada"]
-            in_class = graded(read_files(ada.files, "ada"), shared_launcher)
-        assert checked.score in (1, None), checked.test_results[0].explanation
-        assert (in_class.score, in_class.graded_file) == (checked.score, checked.graded_file)
-        scores.append(checked.score)
+    def check(files):
+        student = f"student{len(checked)}"
+        folder = write_tree(Path("class", student), files)
+        report = graded(read_submission(folder, student, with_neighbours=True), shared_launcher)
+        checked[student] = "" if report.points is None else str(report.points)
+        assert report.points in (3, None), report.test_results[0].explanation
 
-    check_and_grade()
-    assert scores.count(1) > len(scores) / 3  # withholding everything would pass the rest
+    check()
+    desk.run("grade", "class", "-a", "bandits", "--jobs=1")
+    assert desk.points() == checked
+    assert list(checked.values()).count("3") > len(checked) / 3  # withholding everything would pass the rest
