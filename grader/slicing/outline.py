@@ -9,11 +9,13 @@ from grader.slicing.usage import Definition, Function, Usage, imported_name, par
 
 Block = ast.If | ast.For | ast.With
 
+_ONLY_USE = "step", "render", "close"  # methods of an environment
+_MAX_PARTS = 20_000
 _MAX_WORK = 2_000_000  # parts visited in all searches. A long notebook takes some thousands
 
 
 class TooTangled(Exception):
-    """So many statements depend on so many others that following them would take long."""
+    """There are so many statements, or they depend on so many others, that following them would take long."""
 
 
 @dataclass(eq=False)
@@ -46,6 +48,7 @@ class Outline:
         self.definitions: dict[str, list[Part]] = defaultdict(list)
         self.writers: dict[str, list[Part]] = defaultdict(list)  # the parts that bind or change each name, in order
         self._work = 0
+        self._changes_of: dict[Function, set[str]] = {}
         self._imported: set[str] = set()
         self._modules: set[str] = set()  # those of them that are certainly modules
         self._shares_with: dict[str, set[str]] = {}  # after `row = table[0]`, to change `row` is to change `table`
@@ -91,7 +94,8 @@ class Outline:
         for statement in statements:
             header = _header(statement)
             for node in _one_name_each(statement):
-                position = len(self.parts)
+                if (position := len(self.parts)) >= _MAX_PARTS:
+                    raise TooTangled
                 usage = usage_of(*(header or [node]))
                 part = Part(node, statement, usage, position, parent, bool(header), position + 1)
                 self.parts.append(part)
@@ -120,13 +124,16 @@ class Outline:
 
     def _note_indirect_changes(self, part: Part) -> None:
         usage = part.usage
-        for definition in self.called_definitions(_callees(usage.calls)):
-            usage.changes |= definition.usage.later_changes
+        called = [definition.usage for definition in self.called_definitions(_callees(usage.calls))]
+        # What playing episodes leaves behind, such as a list of scores, is a record and not a preparation.
+        if not (any(each.plays for each in called) and any(each.has_loop for each in called)):
+            usage.changes.update(*(each.later_changes for each in called))
         for call in _calls_for_effect(part):
             usage.changes.update(self._changed_arguments(call))
             receiver = root(call.func) if isinstance(call.func, ast.Attribute) else ""
-            # A loop that calls any other method, such as `env.step`, uses the object and does not prepare it.
-            if receiver not in self._imported and (not part.outermost_loop or self._is_own_method(call.func)):
+            only_uses = receiver in self._imported or getattr(call.func, "attr", "") in _ONLY_USE
+            # In a loop, a method of unknown origin is taken to use the object, and not to prepare it.
+            if not only_uses and (not part.outermost_loop or self._is_own_method(call.func)):
                 usage.changes.add(receiver)
         if isinstance(part.node, Definition):
             for decorator in part.node.decorator_list:
@@ -141,7 +148,13 @@ class Outline:
                 names = [parameter.arg for parameter in parameters(function)]
                 given = dict(zip(names, call.args, strict=False))
                 given |= {keyword.arg: keyword.value for keyword in call.keywords if keyword.arg}
-                yield from (root(given[name]) for name in usage_of(*function.body).changes & given.keys())
+                yield from (root(given[name]) for name in self._changed_inside(function) & given.keys())
+
+    def _changed_inside(self, function: Function) -> set[str]:
+        if function not in self._changes_of:
+            self._changes_of[function] = usage_of(*function.body).changes
+        self.count_work(len(function.args.args))
+        return self._changes_of[function]
 
     def _changed_by_decorator(self, decorator: ast.expr) -> set[str]:
         """`@add_method(Agent)` changes `Agent`, and `@update.register` changes `update`."""
@@ -150,10 +163,10 @@ class Outline:
         if isinstance(decorator, ast.Call):
             classes = (name for name in map(root, decorator.args) if name in self.definitions)
             changed |= {name for name in classes if isinstance(self.definitions[name][-1].node, ast.ClassDef)}
-        return (changed - self._imported) & (self.definitions.keys() | self._shares_with.keys())
+        return (changed - self._imported) & self._shares_with.keys()  # only names that the source has bound
 
     def _is_own_method(self, method: ast.expr) -> bool:
-        if not isinstance(method, ast.Attribute) or method.attr in ("reset", "step", "render"):
+        if not isinstance(method, ast.Attribute) or method.attr == "reset":
             return False
         classes = (part.node for part in self.reach([root(method)]) if isinstance(part.node, ast.ClassDef))
         return any(getattr(member, "name", "") == method.attr for each in classes for member in each.body)

@@ -37,8 +37,9 @@ def needed_statements(
 class Selection:
     """The parts that are needed so far.
 
-    Those in `left_out` are treated as absent. With `may_fail`, an assignment may raise or be undone if it calls
-    something or takes a function's name, so the binding before it is kept too.
+    Those in `left_out` are treated as absent. `may_fail` is for code that runs on after an error. The binding before an
+    assignment is then kept too if the assignment calls something or takes a function's name, and a name that is bound
+    only after its use is still found.
     """
 
     def __init__(self, outline: Outline, left_out: Collection[Part] = (), may_fail: bool = False) -> None:
@@ -61,7 +62,11 @@ class Selection:
     def _find_value(self, name: str, position: int) -> None:
         self.names.add(name)
         writers = self._outline.writers.get(name, [])
-        for index in reversed(range(bisect_left(writers, position, key=lambda part: part.position))):
+        earlier = bisect_left(writers, position, key=lambda part: part.position)
+        if self._may_fail and not earlier:  # cells can be run in any order
+            earlier = len(writers)
+        for index in reversed(range(earlier)):
+            self._outline.count_work(1)
             part = writers[index]
             if part in self._left_out:
                 continue

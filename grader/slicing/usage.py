@@ -23,6 +23,7 @@ class Usage:
     later_changes: set[str] = field(default_factory=set)  # globals that a function which it defines binds or changes
     calls: list[ast.Call] = field(default_factory=list)  # made when the code itself runs
     has_loop: bool = False  # anywhere, functions included
+    plays: bool = False  # calls a method `step`, as of an environment; anywhere, functions included
     declared_global: set[str] = field(default_factory=set)
 
 
@@ -63,6 +64,7 @@ def _note(node: ast.AST, usage: Usage) -> list[ast.AST]:
         case ast.Call():
             usage.calls.append(node)
             usage.changes.update(_changed_by(node))
+            usage.plays |= getattr(node.func, "attr", "") == "step"
         case ast.AugAssign(ast.Name(name)):
             usage.reads.add(name)
         case ast.AnnAssign(annotation=annotation, value=None):
@@ -100,6 +102,7 @@ def _note_function(function: Function | ast.Lambda, usage: Usage) -> list[ast.AS
     usage.later_reads |= (inner.reads | inner.later_reads) - own
     usage.later_changes |= (inner.binds | inner.changes | inner.later_changes) - own
     usage.has_loop |= inner.has_loop
+    usage.plays |= inner.plays
     if isinstance(function, ast.Lambda):
         return [function.args]
     usage.binds.add(function.name)
@@ -120,13 +123,15 @@ def _note_class(definition: ast.ClassDef, usage: Usage) -> list[ast.AST]:
 def _note_comprehension(
     node: ast.ListComp | ast.SetComp | ast.DictComp | ast.GeneratorExp, usage: Usage
 ) -> list[ast.AST]:
-    inner = usage_of(*ast.iter_child_nodes(node))
+    first = node.generators[0]  # what it goes through is computed outside
+    others = (child for child in ast.iter_child_nodes(node) if child is not first)
+    inner = usage_of(first.target, *first.ifs, *others)
     own = usage_of(*(generator.target for generator in node.generators)).binds
     _add_inner(usage, inner, own)
     usage.later_reads |= inner.later_reads - own
     usage.binds |= inner.binds - own  # by `:=`
     usage.has_loop = True
-    return [node.generators[0].iter]
+    return [first.iter]
 
 
 def _add_inner(usage: Usage, inner: Usage, own: set[str]) -> None:
@@ -135,6 +140,7 @@ def _add_inner(usage: Usage, inner: Usage, own: set[str]) -> None:
     usage.later_changes |= inner.later_changes
     usage.calls += inner.calls
     usage.has_loop |= inner.has_loop
+    usage.plays |= inner.plays
 
 
 def _applied(definition: Definition) -> list[ast.AST]:

@@ -55,6 +55,18 @@ NOTEBOOKS = {
         "def answer():\n    return int(np.sum([42])) + random.randint(1)",
         "scores = []\nfor i in range(9):\n    scores = np.append(scores, boom())\n    random.seed(boom())",
     ],
+    "an experiment with another algorithm": [
+        "scores = []\ndef answer(): return 42 + len(scores)",
+        "def extra(env):\n    while True:\n        scores.append(env.step(boom()))",
+        "extra(boom())",
+    ],
+    "cells out of order": [
+        "class A(abc.ABC): n = size\nclass B(A): pass",
+        "def answer(): return B.n",
+        "import abc\nsize = 42",
+    ],
+    "a progress bar around a needed line": ["from no_such import tqdm\nfor n in tqdm(range(43)): boom()", USES_N],
+    "deeply nested comprehensions": ["n = " + "[x for x in " * 40 + "[42]" + "]" * 40 + "[0]", USES_N],
     "defined twice": ["def answer():\n    return boom()", "answer()", PLAIN],
     "a corrected helper": ["def f(): return 0", "def answer(): return f()", "answer()", "def f(): return 42"],
     "a helper that is replaced for another function": [

@@ -111,7 +111,7 @@ def test_the_untouched_handout_is_known_as_the_template(grade_code, trial, monke
     monkeypatch.setattr(handout, "build_wheel", lambda: ("rlgrade.whl", b""))
     given = handout.handout_files(find_assignment(str(trial)))["trial.ipynb"]
     assert b'"old"' not in given
-    assert grade_code(trial, {"trial.ipynb": given}).test_results[0].diagnosis_name == "template"
+    assert "This is the template" in grade_code(trial, {"trial.ipynb": given}).test_results[0].diagnosis
 
 
 @pytest.mark.parametrize("leftover", ["get_ipython().system('ls')", "!echo ready", "from google.colab import files"])

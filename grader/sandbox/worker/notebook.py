@@ -98,13 +98,23 @@ class NotebookRun:
             )
         if "tqdm" in excerpt.imported:
             _use_text_progress_bars()
-        for step in excerpt.steps:
-            key = step[0].lineno, step[0].col_offset, frozenset(step[1])
-            if excerpt is self._excerpt or key not in self._done:
-                self._run_step(step, excerpt.called)
-            self._done.add(key)
+        steps = [step for step in excerpt.steps if _key(step) not in self._done]
+        self._done.update(map(_key, steps))
+        failed = [(step, error) for step in steps if (error := self._run_step(step, excerpt.called))]
+        for step, error in failed:
+            statement, names = step
+            is_bound = not self._namespace.keys().isdisjoint(names)
+            if is_bound and isinstance(statement, ast.Import | ast.ImportFrom):
+                continue  # another import has made up for it
+            # The student may have run a later cell first, such as one with an import.
+            is_ready = isinstance(error, NameError) and error.name in self._namespace and not is_bound
+            lasting = self._run_step(step, excerpt.called) if is_ready else error
+            if lasting and self.cause_of(lasting) is lasting:
+                self._note(statement.lineno, traceback.format_exception_only(lasting)[-1].strip())
+            if lasting:
+                self._causes |= dict.fromkeys(names, self.cause_of(lasting))
 
-    def _run_step(self, step: Step, called: frozenset[str]) -> None:
+    def _run_step(self, step: Step, called: frozenset[str]) -> BaseException | None:
         statement, names = step
         before = {name: self._namespace.get(name, getattr(builtins, name, None)) for name in names & called}
         flags = __future__.annotations.compiler_flag  # so an annotation cannot fail for a package that is missing
@@ -113,17 +123,20 @@ class NotebookRun:
         except MemoryError:
             raise
         except (Exception, SystemExit) as error:
-            cause = self.cause_of(error)
-            self._causes |= dict.fromkeys(names, cause)
-            if cause is error and self._namespace.keys().isdisjoint(names):
-                self._note(statement.lineno, traceback.format_exception_only(error)[-1].strip())
+            return error
         for name, function in before.items():  # scratch work such as `max = 5` must not disable a function
             if callable(function) and not callable(self._namespace.get(name, function)):
                 self._namespace[name] = function
+        return None
 
     def _note(self, line: int, error: str) -> None:
         if len(self.skipped) < MAX_SKIPPED:
             self.skipped.append((line, error[:200].encode(errors="backslashreplace").decode()))
+
+
+def _key(step: Step) -> tuple[int, int, frozenset[str]]:
+    statement, names = step
+    return statement.lineno, statement.col_offset, frozenset(names)
 
 
 def _use_text_progress_bars() -> None:

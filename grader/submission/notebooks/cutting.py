@@ -11,7 +11,7 @@ from grader.submission.files import Ambiguous
 from grader.submission.notebooks.cells import MAX_CODE_CHARACTERS
 from grader.submission.notebooks.excerpt import Excerpt, Whole
 from grader.submission.notebooks.experiments import find_experiments
-from grader.submission.notebooks.plots import remove_drawing
+from grader.submission.notebooks.plots import remove_drawing, remove_progress_bars
 from grader.submission.notebooks.reading import Reader, TooManyMagics
 from grader.submission.notebooks.redefinitions import keep_replaced_helpers
 
@@ -28,7 +28,9 @@ def excerpt_of(name: str, whole: Whole, wanted: Collection[str]) -> Excerpt:
     except TooManyMagics:
         raise Ambiguous(f"{name} has too many magics and shell lines to be read. Remove them.") from None
     except (TooTangled, RecursionError):
-        raise Ambiguous(f"{name} has too many statements that depend on each other, or too deep a one.") from None
+        raise Ambiguous(
+            f"{name} has over 20,000 statements, thousands that depend on each other, or too deep a one."
+        ) from None
 
 
 def all_code(name: str, whole: Whole) -> str:
@@ -54,6 +56,7 @@ def _read(name: str, whole: Whole) -> Reader:
 def _excerpt(whole: Whole, reader: Reader, wanted: Collection[str]) -> Excerpt:
     statements = _with_script_blocks_opened(reader.statements())
     remove_drawing(statements)
+    remove_progress_bars(statements)
     outline = Outline(statements)
     values = [name for name in wanted if _is_computed(name, outline)]
     graded = [name for name in wanted if name not in values]

@@ -22,7 +22,9 @@ class _Search:
         definitions = [part.node for parts in outline.definitions.values() for part in parts]
         self._classes = {each.name for each in definitions if isinstance(each, ast.ClassDef)}
         members = (member for each in definitions if isinstance(each, ast.ClassDef) for member in each.body)
-        self._methods = [member for member in members if isinstance(member, Function)]
+        methods = [member for member in members if isinstance(member, Function)]
+        # Such as `agent.agent_init(info)`, which prepares an object that graded code may look at.
+        self._brief = {each.name for each in methods} - {each.name for each in methods if usage_of(each).has_loop}
 
     def run(self) -> set[Part]:
         experiments: set[Part] = set()
@@ -36,7 +38,7 @@ class _Search:
             if (usage.reads | usage.later_reads) & self._carriers:
                 self._carriers |= usage.binds
             elif not part.parent:
-                self._carriers -= usage.binds - self._outline.definitions.keys()
+                self._carriers -= {name for name in usage.binds if name not in self._outline.definitions}
         return experiments
 
     def _with_callers(self, names: set[str]) -> set[str]:
@@ -55,20 +57,19 @@ class _Search:
         if usage.reads & self._results:
             return True
         repeats = bool(part.outermost_loop) or usage.has_loop
-        return any(self._runs_graded_code(call, repeats) for call in usage.calls)
+        return bool(usage.reads & self._carriers) and any(self._runs_graded_code(call, repeats) for call in usage.calls)
 
     def _runs_graded_code(self, call: ast.Call, repeats: bool) -> bool:
+        """For a call in a statement that mentions graded code."""
         callee = root(call.func)
         method = call.func.attr if isinstance(call.func, ast.Attribute) else None
         if callee in self._classes:
             return False
-        if callee in self._carriers or (not callee and usage_of(call.func).reads & self._carriers):
-            return method is None or not (method in _CONTAINER_METHODS or (not repeats and self._is_brief(method)))
-        loops = any(part.usage.has_loop for part in self._outline.called_definitions([callee]))
-        return loops and bool(usage_of(*call.args, *call.keywords).reads & self._carriers)
+        if callee in self._carriers or (not callee and _is_on_a_result(call)):
+            return method is None or not (method in _CONTAINER_METHODS or (not repeats and method in self._brief))
+        return any(part.usage.has_loop for part in self._outline.called_definitions([callee]))
 
-    def _is_brief(self, method: str) -> bool:
-        """Such as `agent.agent_init(info)`, which prepares an object that graded code may look at."""
-        self._outline.count_work(len(self._methods))
-        found = [each for each in self._methods if each.name == method]
-        return bool(found) and not usage_of(*found).has_loop
+
+def _is_on_a_result(call: ast.Call) -> bool:
+    """As in `Agent(env).train()`."""
+    return isinstance(call.func, ast.Attribute) and isinstance(call.func.value, ast.Call)

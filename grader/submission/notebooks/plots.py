@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from grader.slicing.usage import Definition, Function, imported_name, root, usage_of
 
 _DRAWING_MODULES = "matplotlib", "mpl_toolkits", "seaborn", "plotly", "IPython"
+_PROGRESS_BARS = "tqdm", "tqdm_notebook"
 
 
 def remove_drawing(statements: list[ast.stmt]) -> None:
@@ -17,6 +18,14 @@ def remove_drawing(statements: list[ast.stmt]) -> None:
         for member in statement.body if isinstance(statement, ast.ClassDef) else [statement]:
             if isinstance(member, Function):
                 _remove_from(member, imported - own_code, own_code)
+
+
+def remove_progress_bars(statements: list[ast.stmt]) -> None:
+    """From top-level loops, since a line of such a loop may be all that is run of it."""
+    for statement in _statements_in(statements):
+        match statement:
+            case ast.For(iter=ast.Call(ast.Name(bar) | ast.Attribute(_, bar), [items, *_])) if bar in _PROGRESS_BARS:
+                statement.iter = items
 
 
 def _remove_from(function: Function, imported: set[str], own_code: set[str]) -> None:

@@ -12,8 +12,11 @@ from grader.submission.notebooks import exported, magics
 from grader.submission.notebooks.excerpt import Unreadable
 
 _MAX_PARSED_CHARACTERS = 20_000_000  # in all: a cell is parsed anew after each magic in it
+_MAX_LINE = 1000
 _CELL_MAGIC = re.compile(r"(?:[ \t]*(?:#[^\n]*)?\n)*[ \t]*%%(\S+)([^\n]*)")
-_NAME_DEFINED = re.compile(r"^(?:(?:async +)?def|class) +(\w+)|^(\w+) *=|^(?:from .*)?import (?:.* )?(\w+) *$", re.M)
+_NAME_DEFINED = re.compile(
+    r"^(?:(?:async +)?def|class) +(\w+)|^(\w+) *=|^(?:from \S+ )?import (?:.{,200} )?(\w+)$", re.M
+)
 
 
 class TooManyMagics(Exception):
@@ -140,15 +143,17 @@ def _translate(lines: list[str], index: int) -> bool:
     if not code or code.startswith("%%") or "get_ipython()" in code:
         return False
     end = index + 1
-    while code.endswith("\\") and end < len(lines):
-        code = f"{code[:-1]} {lines[end].strip()}"
+    while lines[end - 1].endswith("\\") and end < len(lines):
         end += 1
+    code = " ".join(line.strip().removesuffix("\\") for line in lines[index:end])
     if code.startswith("!"):
         python = "pass"
     elif code.startswith("%"):
         python = f"get_ipython().magic({code!r})"
+    elif len(code) > _MAX_LINE or not any(mark in code for mark in ("!", "%", "?", ">>>")):
+        return False
     else:
-        # Loading IPython costs a quarter of a check, so it is asked only about its rarer forms, such as `x = !ls`.
+        # IPython is slow to load, so it is asked only about its rarer forms, such as `x = !ls` and `np.sum?`.
         from IPython.core.inputtransformer2 import TransformerManager
 
         python = TransformerManager().transform_cell(code).strip()
