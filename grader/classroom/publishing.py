@@ -18,6 +18,7 @@ from grader.classroom.store.attempts import Attempt
 from grader.classroom.store.store import Store
 from grader.errors import needing_extra
 from grader.reports import json
+from grader.submission.sources import sources_of
 
 
 def publish(batch: Batch, course: Course | None, store: Store, out: Path, similarity: bool = False) -> Overview:
@@ -95,7 +96,8 @@ def _similar_work(book: Gradebook, batch: Batch, store: Store) -> Iterator[Notic
     for name, assignment in batch.assignments.items():
         shown = (each.shown for each in book.by_assignment.get(name, []))
         latest = list({each.attempt.key: each.attempt for each in shown if each and each.own}.values())
-        template = b"\n".join(path.read_bytes() for each in assignment.folders for path in each.glob("template*.py"))
+        given = {str(path): path.read_bytes() for each in assignment.folders for path in each.glob("template*.*")}
+        template = b"\n".join(source.whole for source in sources_of(given | assignment.offered.helpers))
         for each in find_likenesses(latest, lambda attempt: store.submission(attempt.work), template, ids_of):
             senders = ", ".join(one.sender.label for one in each.attempts)
             yield Notice(Kind.SIMILAR, f"{each.share:.0%} alike: {senders}", assignment=name)

@@ -12,7 +12,7 @@ import numpy as np
 from scipy import sparse
 
 from grader.classroom.store.attempts import Attempt
-from grader.submission.files import is_python
+from grader.submission.sources import sources_of
 from grader.submission.submission import Submission
 
 _PIECE = 25  # characters of code in which every name has become one letter: about two lines
@@ -48,8 +48,8 @@ def find_likenesses(
 
 
 def _source(submission: Submission) -> bytes:
-    names = (name for name in submission.files if is_python(name) and PurePosixPath(name).name not in _COURSE_FILES)
-    return b"\n".join(dict.fromkeys(submission.files[name] for name in names))[:_MAX_SOURCE_BYTES]
+    own = (source for source in sources_of(submission.files) if PurePosixPath(source.file).name not in _COURSE_FILES)
+    return b"\n".join(dict.fromkeys(source.whole for source in own))[:_MAX_SOURCE_BYTES]
 
 
 def _pieces(source: bytes) -> np.ndarray:

@@ -2,6 +2,7 @@ import re
 
 import pytest
 from classes import ADA, BEN, CLEO
+from jupyter_files import notebook
 from support import example
 
 pytest.importorskip("copydetect")
@@ -22,6 +23,17 @@ def flagged(desk, ada, ben, cleo):
 
 def test_a_disguised_copy_is_flagged_and_nothing_else(desk):
     assert flagged(desk, WORK, example("rl_basics/solution.py"), DISGUISED) == [[ADA, CLEO]]
+
+
+def test_a_copy_in_a_notebook_is_flagged_unless_its_text_names_the_team(desk):
+    def handed_in(heading):
+        ada = notebook(heading, "%matplotlib inline", WORK, outputs=[{"text": "Episode 1"}] * 50)
+        files = {f"{ADA}/a.ipynb": ada, f"{BEN}/a.py": f"# {ADA}\n{DISGUISED}"}
+        desk.grade(files | {f"0000001{n}{ADA[8:]}/a.py": code for n, code in enumerate(OTHERS)}, "--similarity")
+        return desk.printed
+
+    assert "alike" in handed_in("md: # Mine")
+    assert "alike" not in handed_in(f"md: With {BEN}")
 
 
 def test_the_template_is_nobodys_work(desk):

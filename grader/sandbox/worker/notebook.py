@@ -88,8 +88,7 @@ class NotebookRun:
 
     def _run(self, excerpt: Excerpt) -> None:
         for cell in excerpt.unreadable:
-            error = SyntaxError(cell.message, (self._path, cell.line, 1, None))
-            self._causes |= dict.fromkeys(cell.names, error)
+            self._causes |= dict.fromkeys(cell.names, SyntaxError(cell.message, (self._path, cell.line, 1, None)))
             self._note(cell.line, f"SyntaxError: {cell.message}")
         for name in excerpt.from_experiments:
             self._causes[name] = NeedsExperiment(
@@ -141,7 +140,7 @@ def _key(step: Step) -> tuple[int, int, frozenset[str]]:
 
 def _use_text_progress_bars() -> None:
     """Those for notebooks raise without Jupyter's widgets."""
-    import tqdm
+    import tqdm  # type: ignore[import-untyped]
 
     bars = ModuleType("tqdm.notebook")
     vars(bars).update(tqdm=tqdm.tqdm, tqdm_notebook=tqdm.tqdm, trange=tqdm.trange, tnrange=tqdm.trange)
