@@ -17,6 +17,8 @@ from grader.submission.unopened import may_hold_work, twin_of_a_helper
 from grader.submission.wanted import Wanted
 from grader.text import some_of
 
+_MAX_COMPARED = 20  # candidates; each is compared with each, and more are left to a person
+
 
 @dataclass(frozen=True)
 class Solution:
@@ -143,9 +145,9 @@ class _Choice:
         furthest = max(each.progress for each in candidates)
         candidates = [each for each in candidates if each.progress == furthest]
         candidates = self._one_for_each_origin(candidates)
-        rivals = candidates
-        candidates = _keeping(candidates, lambda one: not any(self._serves(one, other) for other in rivals))
-        candidates = self._without_copies(candidates)
+        if len(rivals := candidates) <= _MAX_COMPARED:
+            candidates = _keeping(candidates, lambda one: not any(self._serves(one, other) for other in rivals))
+            candidates = self._without_copies(candidates)
         if len(candidates) > 1 and furthest != Progress.TEMPLATE:
             files = some_of(sorted(each.source.file for each in candidates))
             raise Ambiguous(f"Several files define {_names(self._wanted.entries)}: {files}. Keep only the right one.")
@@ -211,16 +213,19 @@ class _Choice:
         return sum(not helper.folder.is_relative_to(source.folder) for helper in self._modules.helpers(source))
 
     def _contents(self, source: Source) -> set[tuple[str, object]]:
+        """Its code, that of its helpers, and the data files that any of them names."""
         contents: set[tuple[str, object]] = set()
+        texts: set[str] = set()
         for each in (source, *self._modules.helpers(source)):
             outline = self._modules.outline(each)
             contents.add(("" if each is source else each.stem, outline.fingerprint))
-            for name, content in self._files.items():
-                path = PurePosixPath(name)
-                if path.is_relative_to(source.folder):
-                    relative = str(path.relative_to(source.folder))
-                    if not outline.texts.isdisjoint([path.name, relative, f"./{relative}"]):
-                        contents.add((relative, content))
+            texts |= outline.texts
+        for name, content in self._files.items():
+            path = PurePosixPath(name)
+            if path.is_relative_to(source.folder):
+                relative = str(path.relative_to(source.folder))
+                if not texts.isdisjoint([path.name, relative, f"./{relative}"]):
+                    contents.add((relative, content))
         return contents
 
 

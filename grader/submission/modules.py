@@ -1,6 +1,7 @@
 """A submission's sources, and how they import each other."""
 
 import ast
+import functools
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import PurePosixPath
@@ -9,6 +10,7 @@ from grader.submission.outline import MAX_PARSED_BYTES, Import, Outline
 from grader.submission.sources import Source
 
 _MAX_PARSED_IN_ALL = 2 * MAX_PARSED_BYTES
+_MAX_FOLLOWED = 30  # imports, in search of one name's definition
 
 
 @dataclass(frozen=True)
@@ -30,6 +32,8 @@ class Modules:
                 self._by_stem.setdefault(path.name, []).append(source)
         self._outlines: dict[str, Outline] = {}
         self._imported: dict[str, list[Source]] = {}
+        self.helpers = functools.cache(self._helpers)
+        self.resolve = functools.cache(self._resolve)
         self._parsed_whole = set(_smallest(sources))
 
     def outline(self, source: Source) -> Outline:
@@ -37,7 +41,7 @@ class Modules:
             self._outlines[source.file] = Outline(source.code, parse=source.file in self._parsed_whole)
         return self._outlines[source.file]
 
-    def resolve(self, importer: Source, module: str, level: int = 0) -> Source | None:
+    def _resolve(self, importer: Source, module: str, level: int = 0) -> Source | None:
         """The handed-in file that an import means, if it means one."""
         folders = [importer.folder, *importer.folder.parents]
         parts = module.split(".") if module else []
@@ -48,7 +52,7 @@ class Modules:
         elsewhere = self._by_stem.get(module, []) if not level else []
         return elsewhere[0] if len(elsewhere) == 1 else None
 
-    def helpers(self, source: Source) -> list[Source]:
+    def _helpers(self, source: Source) -> list[Source]:
         """The files that it imports, directly or through others."""
         found = {source.file: source}
         waiting = [source]
@@ -62,11 +66,11 @@ class Modules:
     def definition(self, source: Source, name: str, visited: set[tuple[str, str]] | None = None) -> Definition | None:
         """The last statement that gives `name` a value in `source`. An import of something not handed in is none."""
         visited = set() if visited is None else visited
-        if (source.file, name) in visited or len(visited) > 500:
+        if (source.file, name) in visited or len(visited) > _MAX_FOLLOWED:
             return None
         visited.add((source.file, name))
         bindings = self.outline(source).bindings
-        found = bindings.get(name, []) + bindings.get("*", [])
+        found = bindings.get(name, [])[-_MAX_FOLLOWED:] + bindings.get("*", [])[-_MAX_FOLLOWED:]
         for binding in sorted(found, key=lambda binding: binding.statement.lineno, reverse=True):
             if not binding.imported:
                 return Definition(source, binding.statement)

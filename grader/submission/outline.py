@@ -2,6 +2,7 @@
 
 import ast
 import hashlib
+import itertools
 import sys
 import warnings
 from collections.abc import Iterable, Iterator
@@ -10,7 +11,7 @@ from functools import cached_property
 
 Function = ast.FunctionDef | ast.AsyncFunctionDef
 MAX_PARSED_BYTES = 1 << 20  # a syntax tree takes several hundred times the memory of its source
-_MAX_SALVAGED_LINES = 5000
+_MAX_SALVAGED = 200  # of each kind of line
 _DECORATION = {"annotation", "returns", "type_comment", "kind", "ctx", "simple"}
 
 
@@ -169,19 +170,22 @@ def _imports_of(node: ast.AST) -> list[Import]:
 
 def _salvaged(code: bytes) -> list[ast.stmt]:
     """The unindented lines that can be read by themselves. A definition keeps only its name."""
-    statements: list[ast.stmt] = []
-    tried = 0
+    definitions: dict[bytes, int] = {}
+    assignments: dict[bytes, int] = {}
+    imports: dict[bytes, int] = {}
     for number, line in enumerate(code.removeprefix(b"\xef\xbb\xbf").splitlines(), start=1):
-        if not (line[:1].isalpha() or line.startswith(b"_")):
+        words = line[:300].replace(b"(", b" ").replace(b":", b" ").split(maxsplit=2)
+        if len(words) < 2 or line[:1].isspace():
             continue
-        if (tried := tried + 1) > _MAX_SALVAGED_LINES:
-            break
-        line = line[:300]
-        words = line.replace(b"(", b" ").replace(b":", b" ").split()
-        if words[0] in (b"def", b"class") and len(words) > 1:
-            line = words[1] + b" = unknown"
-        elif words[1:2] == [b"="]:
-            line = words[0] + b" = unknown"
-        if tree := parsed(line):
-            statements += ast.increment_lineno(tree, number - 1).body
-    return statements
+        if words[0] in (b"def", b"class"):
+            definitions[words[1] + b" = unknown"] = number
+        elif words[1] == b"=":
+            assignments[words[0] + b" = unknown"] = number
+        elif words[0] in (b"import", b"from"):
+            imports[line[:300]] = number
+    statements: list[ast.stmt] = []
+    for kind in (definitions, assignments, imports):
+        for line, number in itertools.islice(kind.items(), _MAX_SALVAGED):
+            if tree := parsed(line):
+                statements += ast.increment_lineno(tree, number - 1).body
+    return sorted(statements, key=lambda statement: statement.lineno)
