@@ -1,9 +1,11 @@
-"""Records how the solutions of monte_carlo and q_learning train, for the band behind a student's learning curve.
+"""Records how the threshold assignments' solutions train, for the band behind a student's learning curve.
 
-Training them for each page would take minutes, and a handout holds no solution. Run this after changing either one.
+Training them for each page would take minutes, and a handout holds no solution. Run this after changing one, with the
+names of the recordings to renew, or with none for all.
 """
 
 import runpy
+import sys
 from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
@@ -20,13 +22,14 @@ from reference.arrays import Floats
 
 with importing_from(BUNDLED / "q_learning"):
     from _npfl.cartpole import DiscreteCartPole
-    from _npfl.mountain_car import DiscreteMountainCar
+    from _npfl.mountain_car import DiscreteMountainCar, TiledMountainCar
 
 RUNS, EPISODES = 20, 3000
 RECORDINGS: dict[str, Callable[[], Env]] = {
     "monte_carlo/training_0.2.csv": partial(DiscreteCartPole, angle_range=0.2),
     "monte_carlo/training_0.5.csv": partial(DiscreteCartPole, angle_range=0.5),
     "q_learning/training.csv": DiscreteMountainCar,
+    "q_learning_tiles/training.csv": TiledMountainCar,
 }
 
 
@@ -53,6 +56,7 @@ def train(recording: str, seed: int, episodes: int) -> Floats:
 
 
 if __name__ == "__main__":
-    for name in RECORDINGS:
+    for name in sys.argv[1:] or RECORDINGS:
+        episodes = EPISODES // 3 if RECORDINGS[name] is TiledMountainCar else EPISODES  # it learns sooner
         header = f"A row for each run of the solution; a column for the mean return of each {RECORDED_BLOCK} episodes."
-        np.savetxt(BUNDLED / name, [train(name, seed, EPISODES) for seed in range(RUNS)], "%.0f", ",", header=header)
+        np.savetxt(BUNDLED / name, [train(name, seed, episodes) for seed in range(RUNS)], "%.0f", ",", header=header)

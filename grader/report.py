@@ -27,6 +27,7 @@ class Curve(Struct, frozen=True, rename="camel"):
     student: list[float]
     low: list[float]
     high: list[float]
+    bar: float | None = None  # what a threshold asks for
 
 
 class Measurement(Struct, frozen=True):

@@ -1,12 +1,11 @@
-"""Discretised MountainCar. The arithmetic is in Gymnasium's order, so that the two agree to the last bit."""
+"""MountainCar, in bins or tiles. The arithmetic is in Gymnasium's order, so that the two agree to the last bit."""
 
+import dataclasses
 from bisect import bisect_right
 from math import cos
 from typing import Any
 
-import numpy as np
-
-from _npfl.binning import Cuts, even_cuts
+from _npfl.binning import Cuts, Tilings, even_cuts
 from _npfl.discretised import DiscretisedEnv
 from grader.api import checked_action
 
@@ -30,14 +29,12 @@ class DiscreteMountainCar(DiscretisedEnv):
         self._bins = bins
         self.state = (0.0, 0.0)
 
-    def reset(
-        self, *, seed: int | None = None, options: dict[str, Any] | None = None
-    ) -> tuple[np.int64, dict[str, Any]]:
+    def reset(self, *, seed: int | None = None, options: dict[str, Any] | None = None) -> tuple[Any, dict[str, Any]]:
         super().reset(seed=seed)
         [position] = self._start(options, -0.6, -0.4, size=1)
         return self._enter(position, 0.0), {}
 
-    def step(self, action: Any) -> tuple[np.int64, float, bool, bool, dict[str, Any]]:
+    def step(self, action: Any) -> tuple[Any, float, bool, bool, dict[str, Any]]:
         position, velocity = self.state
         velocity += (checked_action(action, 3) - 1) * _FORCE + cos(3 * position) * -_GRAVITY
         if not -_MAX_SPEED <= velocity <= _MAX_SPEED:
@@ -50,7 +47,26 @@ class DiscreteMountainCar(DiscretisedEnv):
         self._steps_left = left = self._steps_left - 1
         return self._enter(position, velocity), -1.0, position >= _GOAL and velocity >= 0, left <= 0, {}
 
-    def _enter(self, position: float, velocity: float) -> np.int64:
+    def _enter(self, position: float, velocity: float) -> Any:
         self.state = position, velocity
         positions, velocities = self._edges
         return self._numbers[bisect_right(positions, position) * self._bins + bisect_right(velocities, velocity)]
+
+
+class TiledMountainCar(DiscreteMountainCar):
+    """A state is an array with the number of one cell in each of `tiles` grids."""
+
+    def __init__(self, tiles: int = 8) -> None:
+        cuts = mountain_car_cuts(tiles=tiles)
+        super().__init__(bins=len(cuts[0]) + 1)
+        tilings = Tilings(cuts, tiles)
+        self.observation_space = tilings.space
+        self.spec = dataclasses.replace(self.spec, kwargs={"tiles": tiles})  # type: ignore[type-var]
+        self._tiles = tiles
+        self._positions, self._position_parts = tilings.table(0)
+        self._velocities, self._velocity_parts = tilings.table(1)
+
+    def _enter(self, position: float, velocity: float) -> Any:
+        self.state = position, velocity
+        position_part = self._position_parts[bisect_right(self._positions, position)]
+        return position_part + self._velocity_parts[bisect_right(self._velocities, velocity)]

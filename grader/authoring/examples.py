@@ -43,9 +43,9 @@ class Example:
         return read_submission(self.path, self.name, with_neighbours=True, megabytes=megabytes)
 
     def order(self, secret_number: int) -> Order:
-        return Order(
-            self.assignment, self.name, self.read, practice_secret(secret_number), tuple(self.assignment.tests)
-        )
+        secret, tests = practice_secret(secret_number), tuple(self.assignment.tests)
+        # A solution plays every seed, for its pass rate. A wrong example has proved itself once it has lost all points.
+        return Order(self.assignment, self.name, self.read, secret, tests, stops_when_decided=self.kind == "wrong")
 
     def complaint(self, report: Report) -> str | None:
         """How the report differs from what the example is meant to earn."""

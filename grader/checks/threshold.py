@@ -1,10 +1,11 @@
 """Does the mean return reach the bar, on evaluation episodes that the judge hosts?"""
 
-import statistics
-from collections.abc import Callable
+import functools
+import math
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import ExitStack
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Any
 
 import gymnasium
 import msgspec
@@ -13,12 +14,14 @@ from gymnasium.spaces import Discrete
 
 from grader.assignment.options import Option
 from grader.checks.exhibits import curve
-from grader.checks.hosting import Host
+from grader.checks.host import Host
 from grader.checks.test import Test
-from grader.errors import Wrong
+from grader.checks.training_advice import compare_with_evaluation, explain_training
+from grader.errors import CannotGrade, Failure, Wrong
 from grader.report import Measurement
 from grader.sandbox.wire import BadEvidence
-from grader.sandbox.worker.evaluation import train_and_evaluate
+from grader.sandbox.worker.evaluation import EVALUATE, TRAINED, Plan, read_flags, train_and_evaluate
+from grader.sandbox.worker.hosted import COPY
 from reference.arrays import Floats
 
 Env = gymnasium.Env[Any, Any]
@@ -27,13 +30,71 @@ THRESHOLD = Option("threshold", float, minimum=-1e12, maximum=1e12)
 EVALUATION_EPISODES = Option("evaluation_episodes", int, default=100, minimum=1)
 PRETRAINED = Option("pretrained", bool, default=True)
 
-_Return = Annotated[float, msgspec.Meta(ge=-1e12, le=1e12)]
-_SMOOTHING = 50  # episodes
 RECORDED_BLOCK = 25  # episodes
+_SMOOTHING = 50  # episodes
+_MAX_TRAINING_RETURNS = 2_000_000
+_LARGEST_RETURN = 1e12
 
 
-class _Evaluated(Exception):
-    """The last evaluation episode is over, and nothing that the code does from here on matters."""
+def reach_threshold(
+    test: Test,
+    make_env: Callable[..., Env],
+    reference: Callable[[], Floats] | None = None,
+    *,
+    flags: Mapping[str, Any] | None = None,
+    student_flags: Mapping[str, Sequence[Any]] | None = None,
+    reveal: Sequence[str] = (),
+) -> None:
+    """Lets `main(env, args)` train, and raises `Wrong` if the mean return of its evaluation is below the bar.
+
+    The assignment's [options] give `threshold`, `evaluation_episodes` (100) and `pretrained` (true).
+
+    - `make_env` makes a Gymnasium environment. It also runs in the student's process, unless `pretrained` is false.
+    - `reference` gives the training returns of correct learners, (runs, episodes), for a band behind the curve.
+    - `flags` are passed to `main`, besides `seed`, `recodex` and `render_each`.
+    - `student_flags` names flags that the student chooses, each with the values allowed, such as
+      `{"tiles": range(1, 65)}`. `make_env` gets those that the student's parser has, as keywords.
+    - `reveal` names attributes of `env.unwrapped`, such as `state`, that stay up to date during the evaluation.
+    """
+    bar, episodes, pretrained = THRESHOLD.of(test), EVALUATION_EPISODES.of(test), PRETRAINED.of(test)
+    labels, evaluation_seed = test.seed(128), test.seed(128)
+    training_seed = None if pretrained else test.seed(128)
+    all_flags = {"seed": test.seed(), "render_each": 0, **(flags or {})}
+    make_chosen = functools.partial(make_env, **_chosen_flags(test, all_flags, student_flags or {}))
+
+    def new_host(seed: int) -> Host:
+        return Host(make_chosen() if pretrained else Relabelled(make_chosen(), labels), seed, records_steps=False)
+
+    evaluation = new_host(evaluation_seed)
+    revealed = tuple(reveal) if pretrained else ()  # they would undo the renumbering
+    run = _Run(test, evaluation, None if training_seed is None else new_host(training_seed), episodes, revealed)
+    seed, spaces = test.seed(), evaluation.spaces_for_student(test.seed())
+    local_env = make_chosen if pretrained else None
+    plan = Plan(all_flags, local_env, *spaces, seed, episodes, revealed, _env_module(test))
+    try:
+        returns = run.play(plan)
+    except Failure as failure:
+        if not run.evaluating and run.training_returns:
+            _show_training(test, run, bar, reference, advise=failure.verdict != "wrong")
+        raise
+
+    test.measurement = Measurement(float(returns.mean()), bar)
+    summary = (
+        f"The mean return over {episodes} evaluation episodes is {returns.mean():.2f}; it must be at least {bar:g}."
+    )
+    if returns.mean() >= bar:
+        test.note(summary)
+        _show_training(test, run, bar, reference, advise=False)
+        return
+    _show_training(test, run, bar, reference, advise=True)
+    for line in compare_with_evaluation(np.array(run.training_returns), returns, bar):
+        test.note(line)
+    raise Wrong(summary if pretrained else f"{summary} States and actions are renumbered, so learn them from `env`.")
+
+
+def recorded_training(path: Path) -> Callable[[], Floats]:
+    """A `reference` for `reach_threshold`, from a CSV file: a row for each run, and a column for each 25 episodes."""
+    return functools.cache(lambda: np.loadtxt(path, delimiter=",", ndmin=2).repeat(RECORDED_BLOCK, axis=1))
 
 
 class Relabelled(gymnasium.Wrapper[Any, Any, Any, Any]):
@@ -41,11 +102,14 @@ class Relabelled(gymnasium.Wrapper[Any, Any, Any, Any]):
 
     def __init__(self, env: Env, seed: int) -> None:
         super().__init__(env)
-        if not (isinstance(env.observation_space, Discrete) and isinstance(env.action_space, Discrete)):
-            raise TypeError("pretrained = false needs Discrete states and actions.")
+        states, actions = env.observation_space, env.action_space
+        if not (isinstance(states, Discrete) and isinstance(actions, Discrete)) or states.start or actions.start:
+            raise CannotGrade(
+                f"pretrained = false needs Discrete states and actions from 0, not {states} and {actions}."
+            )
         rng = np.random.default_rng(seed)
-        self._states = list(rng.permutation(env.observation_space.n))
-        self._actions = rng.permutation(env.action_space.n).tolist()
+        self._states = list(rng.permutation(states.n))
+        self._actions = rng.permutation(actions.n).tolist()
 
     def reset(self, **kwargs: Any) -> Any:
         return self._states[self.env.reset(**kwargs)[0]], {}
@@ -55,70 +119,87 @@ class Relabelled(gymnasium.Wrapper[Any, Any, Any, Any]):
         return self._states[state], reward, terminated, truncated, {}
 
 
-def reach_threshold(test: Test, make_env: Callable[[], Env], reference: Callable[[], Floats] | None = None) -> None:
-    """Runs `main(env, args)` under the course's protocol. Raises `Wrong` if the mean return is below the bar.
+class _Evaluated(Exception):
+    """The last evaluation episode is over, and nothing that the code does from here on matters."""
 
-    It takes `threshold`, `evaluation_episodes` (100) and `pretrained` (true) from the assignment's [options].
-    `make_env` also runs in the student's process, where training is fastest, unless pre-trained agents are barred.
-    `reference` gives the training returns of correct learners, (runs, episodes), for the report's page.
-    """
-    bar, episodes = THRESHOLD.of(test), EVALUATION_EPISODES.of(test)
-    pretrained, labels = PRETRAINED.of(test), test.seed(128)
 
-    def new_host() -> Host:
-        return Host(make_env() if pretrained else Relabelled(make_env(), labels), test.seed(128))
+class _Run:
+    """Answers one call of `main`. Only the evaluation's returns are the judge's own knowledge."""
 
-    evaluation, training = new_host(), None if pretrained else new_host()
-    evaluating = False
+    def __init__(
+        self, test: Test, evaluation: Host, training: Host | None, episodes: int, revealed: tuple[str, ...]
+    ) -> None:
+        self.evaluating = False
+        self.training_steps = 0
+        self.training_returns: list[float] = []
+        self._student = test.student
+        self._evaluation = evaluation
+        self._training = training
+        self._episodes = episodes
+        self._revealed = revealed
+        self._core = evaluation.env.unwrapped
+        self._returns: list[float] = []
+        self._pinning = ExitStack()
 
-    def answer(question: Any) -> Any:
-        nonlocal evaluating
-        if evaluating:
-            return _evaluate(evaluation, question, episodes)
-        if training and type(question) is not list:
-            del training.episodes[:-1]  # millions of steps, of no use to the verdict
-            return training.answer(question)
-        _, steps, returns = msgspec.convert(question, tuple[str, int, list[_Return]])
-        test.note(f"Trained for {steps:,} steps.")
-        if returns:
-            test.draw_curve = lambda: curve(
-                "Training episode",
-                "Recent mean return",
-                _smooth(np.array(returns)),
-                _smooth(reference()) if reference else None,
-            )
-        pinning.enter_context(test.student.on_one_core())
-        evaluating = True
+    def play(self, plan: Plan) -> Floats:
+        """The returns of the evaluation."""
+        try:
+            with self._pinning:
+                if self._training:
+                    self._pinning.enter_context(self._student.on_one_core())
+                self._student.run(train_and_evaluate, plan, answer=self._answer)
+        except _Evaluated:
+            return np.array(self._returns)
+        raise Wrong(
+            f"`main` returned after {len(self._returns)} of the {self._episodes} evaluation episodes. After training, "
+            "keep playing episodes that begin with env.reset(start_evaluation=True), on `env` itself and not on a "
+            "copy; the environment ends the program."
+        )
+
+    def _answer(self, question: Any) -> Any:
+        kind = question[0] if type(question) is list and question and type(question[0]) is str else None
+        if kind == EVALUATE:
+            if not self.evaluating:
+                self._pinning.enter_context(self._student.on_one_core())
+            self.evaluating = True
+        elif kind == TRAINED:
+            _, self.training_steps, returns = msgspec.convert(question, tuple[str, int, list[float]])
+            if len(self.training_returns) < _MAX_TRAINING_RETURNS:
+                self.training_returns += [each for each in returns if math.fabs(each) <= _LARGEST_RETURN]
+        elif self.evaluating and kind != COPY:
+            return self._evaluate(question)
+        elif self._training:
+            return self._training.answer(question)
+        else:
+            raise BadEvidence("a request to the environment is out of turn")
         return None
 
-    flags = {"seed": test.seed(), "render_each": 0}
-    spaces = int(getattr(evaluation.env.observation_space, "n", 0)), evaluation.actions
-    try:
-        with ExitStack() as pinning:
-            if training:
-                pinning.enter_context(test.student.on_one_core())
-            arguments = flags, make_env if pretrained else spaces, test.seed(), episodes, _env_module(test)
-            test.student.run(train_and_evaluate, *arguments, answer=answer)
-    except _Evaluated:
-        test.measurement = Measurement(statistics.fmean(sum(each.rewards) for each in evaluation.episodes), bar)
-    else:
-        raise Wrong(
-            f"`main` returned after {sum(each.over for each in evaluation.episodes)} of the {episodes} evaluation "
-            "episodes. After training, keep playing episodes that begin with env.reset(start_evaluation=True); the "
-            "environment ends the program."
-        )
-    mean = test.measurement.value
-    summary = f"The mean return over {episodes} evaluation episodes is {mean:.2f}; it must be at least {bar:g}."
-    if not mean >= bar:
-        raise Wrong(
-            summary if pretrained else f"{summary} States and actions are renumbered, so learn them from `env`."
-        )
-    test.note(summary)
+    def _evaluate(self, question: Any) -> Any:
+        host = self._evaluation
+        if type(question) is dict and (host.live or question):
+            raise BadEvidence("an evaluation episode was abandoned, or its start chosen")
+        reply = host.answer(question)
+        if host.live is None and reply is not None:
+            self._returns.append(host.episode_return)
+            if len(self._returns) == self._episodes:
+                raise _Evaluated
+        return (reply, [getattr(self._core, name) for name in self._revealed]) if self._revealed else reply
 
 
-def recorded_training(path: Path) -> Callable[[], Floats]:
-    """A `reference` from a CSV file with a row for each run, and the mean return of each `RECORDED_BLOCK` episodes."""
-    return lambda: np.loadtxt(path, delimiter=",", ndmin=2).repeat(RECORDED_BLOCK, axis=1)
+def _chosen_flags(test: Test, flags: dict[str, Any], allowed: Mapping[str, Sequence[Any]]) -> dict[str, Any]:
+    if not allowed:
+        return {}
+    theirs = test.student.run(read_flags, flags, list(allowed), returns=dict[str, Any])
+    chosen = {}
+    for name, values in allowed.items():
+        if name not in theirs:
+            continue
+        value = theirs[name]
+        if not isinstance(value, int | float | str | None) or value not in values:
+            listed = f"{values[0]}, {values[1]}, ..., {values[-1]}" if len(values) > 8 else ", ".join(map(repr, values))
+            raise Wrong(f"Your --{name} is {value!r:.60}. The environment is built with it, and takes {listed}.")
+        chosen[name] = values[values.index(value)]  # ours, so that 8.0 becomes 8
+    return chosen
 
 
 def _env_module(test: Test) -> str:
@@ -127,13 +208,15 @@ def _env_module(test: Test) -> str:
     return f"{own[-1]}.evaluation" if own else train_and_evaluate.__module__
 
 
-def _evaluate(host: Host, question: Any, episodes: int) -> Any:
-    if type(question) is dict and (host.live or question):
-        raise BadEvidence("an evaluation episode was abandoned, or its start chosen")
-    reply = host.answer(question)
-    if host.live is None and len(host.episodes) == episodes:
-        raise _Evaluated
-    return reply
+def _show_training(test: Test, run: _Run, bar: float, reference: Callable[[], Floats] | None, advise: bool) -> None:
+    returns = np.array(run.training_returns)
+    test.note(f"Trained for {'' if run.evaluating else 'at least '}{run.training_steps:,} steps.")
+    if returns.size:
+        band = _smooth(reference()) if reference else None
+        drawn = curve("Training episode", "Recent mean return", _smooth(returns), band)
+        test.curve = msgspec.structs.replace(drawn, bar=bar)
+    for line in explain_training(returns, bar) if advise else ():
+        test.note(line)
 
 
 def _smooth(returns: Floats) -> Floats:

@@ -77,6 +77,7 @@ def _order(options: argparse.Namespace) -> tuple[Path, "Order"]:
     from grader.assignment.loading import load_assignment
     from grader.grading.pipeline import Order
     from grader.seeds import practice_secret
+    from grader.submission.files import MAX_MEGABYTES
     from grader.submission.submission import read_submission
 
     handout = handout_around(options.path or Path())
@@ -93,6 +94,9 @@ def _order(options: argparse.Namespace) -> tuple[Path, "Order"]:
             submission.refusal or f"Cannot tell which assignment {path.resolve()} is for. Name it with -a."
         )
     assignment = load_assignment(*place)
+    if assignment.spec.limits.submission_mb != MAX_MEGABYTES:
+        megabytes = assignment.spec.limits.submission_mb  # its own limit was not known at the first reading
+        submission = read_submission(path, submission.student, with_neighbours=True, megabytes=megabytes)
     asked = {name for each in options.test or () for name in assignment.tests_named(each)}
     if hidden := asked - set(assignment.public_tests):
         raise CannotGrade(f"{hidden.pop()} is a hidden test, which only `rlgrade grade` runs.")

@@ -13,12 +13,15 @@ LEFT, RIGHT, TOP, BOTTOM = 56, 444, 10, 190
 class Plot(NamedTuple):
     line: str  # as SVG's `points` attribute takes them
     band: str
+    bar: float | None  # its height in the drawing
     x_ticks: list[tuple[float, str]]
     y_ticks: list[tuple[float, str]]
 
 
 def lay_out(curve: Curve) -> Plot:
     heights = [*curve.student, *curve.low, *curve.high]
+    if curve.bar is not None:
+        heights.append(curve.bar)
     lowest, highest = min(heights), max(heights)
     margin = (highest - lowest) / 25 or max(abs(highest) / 10, 0.1)  # a flat curve needs an axis too
     x_range, y_range = (0, max(curve.x)), (lowest - margin, highest + margin)
@@ -31,6 +34,7 @@ def lay_out(curve: Curve) -> Plot:
     return Plot(
         " ".join(points(curve.student)),
         " ".join(band),
+        None if curve.bar is None else round(float(np.interp(curve.bar, y_range, (BOTTOM, TOP))), 1),
         _ticks(x_range, (LEFT, RIGHT), least_step=1),
         _ticks(y_range, (BOTTOM, TOP)),
     )

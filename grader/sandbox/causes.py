@@ -8,11 +8,11 @@ import numpy as np
 
 from grader.errors import Diagnosis
 from grader.sandbox.wire import Facts
-from grader.sandbox.worker.protocol import SCRATCH_ENTRIES, SCRATCH_MEGABYTES
+from grader.sandbox.worker.protocol import SCRATCH_ENTRIES
 from grader.submission.lookalikes import Lookalike, lookalike_of
 
 SCRATCH_FULL = Diagnosis(
-    "scratch_full", f"The working folder is full. A test may keep {SCRATCH_MEGABYTES} MB in {SCRATCH_ENTRIES:,} files."
+    "scratch_full", f"The working folder is full. A test may write some tens of MB, in {SCRATCH_ENTRIES:,} files."
 )
 _BY_TYPE = {
     "SyntaxError": Diagnosis("syntax_error", "Python cannot read the file. Fix the syntax error first."),
@@ -20,9 +20,7 @@ _BY_TYPE = {
         "exit", "The code exits before it is done. Keep script code under `if __name__ == '__main__':`."
     ),
     "NotImplementedError": Diagnosis("unfinished", "A part of the template is still to be written."),
-    "InvalidAction": Diagnosis(
-        "invalid_action", "An invalid action: it must be a whole number, from 0 to the last action."
-    ),
+    "InvalidAction": Diagnosis("invalid_action", "An invalid action: it must lie in `env.action_space`."),
     "OutputLimitExceeded": Diagnosis("too_much_output", "The code prints without end, or far too much."),
 }
 _INPUT = Diagnosis("input", "The code waits for input(), and nobody types during grading.")

@@ -174,7 +174,13 @@ def test_evaluation_cannot_be_restarted_or_faked(grade_code):
 
 
 def test_without_pretraining_only_a_learner_passes(grade_code, make_assignment):
-    checks = example("q_learning/checks.py").replace("DiscreteMountainCar,", "lambda: DiscreteMountainCar(bins=10),")
+    checks = """
+        from _npfl.mountain_car import DiscreteMountainCar
+        from grader.api import reach_threshold
+        @check
+        def drives(test):
+            reach_threshold(test, lambda: DiscreteMountainCar(bins=10), reveal=["state"])
+    """
     controller = """
         import argparse
         parser = argparse.ArgumentParser()

@@ -39,9 +39,8 @@ def test_seeds_are_skipped_only_once_the_points_are_lost(make_assignment, thresh
 def test_seeds_that_are_still_running_are_not_waited_for(make_assignment, grade_code):
     folder = make_assignment(CHECKS.partition("\n\n")[0], EVERY_SEED.format(100))
     [first] = grade_code(folder, "def main(seed): raise ValueError(seed)", ["seed_1"]).test_results
-    code = (
-        f"import time\ndef main(seed):\n    time.sleep(0 if seed == {first.message.split()[-1]} else 60)\n    return 0"
-    )
+    first_seed = first.message.split()[-1]
+    code = f"import time\ndef main(seed):\n    time.sleep(0 if seed == {first_seed} else 90)\n    return 0"
     assert verdicts(graded(folder, code, jobs=2))["seed_2"] == "skipped"
 
 

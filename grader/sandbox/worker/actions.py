@@ -5,10 +5,8 @@ from typing import Any
 
 
 class InvalidAction(ValueError):
-    def __init__(self, action: Any, actions: int) -> None:
-        super().__init__(
-            f"env.step got the action {action!r:.60}, but it takes a whole number from 0 to {actions - 1}."
-        )
+    def __init__(self, action: Any, space: object, reason: str) -> None:
+        super().__init__(f"env.step got the action {action!r:.80}, which is not in {space!s:.300}: {reason}.")
 
 
 def checked_action(action: Any, actions: int) -> int:
@@ -22,7 +20,7 @@ def checked_action(action: Any, actions: int) -> int:
             return number
     except TypeError:
         pass
-    raise InvalidAction(action, actions)
+    raise InvalidAction(action, f"Discrete({actions})", f"it takes a whole number from 0 to {actions - 1}")
 
 
 checked = checked_action

@@ -1,18 +1,22 @@
 """The student's end of a threshold test: train freely, then start an evaluation that ends the program."""
 
+import copy
 import importlib
 from collections.abc import Callable
-from typing import Any
+from typing import Any, Self
 
 import gymnasium
 import numpy as np
-from gymnasium.spaces import Discrete
+from gymnasium.envs.registration import EnvSpec
+from msgspec import Struct
 
-from grader.sandbox.worker.hosted import HostedEnv
+from grader.sandbox.worker.hosted import NO_EPISODE, HostedEnv, Line
+from grader.sandbox.worker.vectors import run_vectors_in_process
 
 Env = gymnasium.Env[Any, Any]
 
-_MAX_REPORTED_EPISODES = 100_000
+TRAINED, EVALUATE = "trained", "evaluate"  # questions, besides those of a `HostedEnv`
+_EPISODES_PER_REPORT = 100  # so that a run which is stopped has a training curve too
 _OWN_OPTIONS = ("start_evaluation", "logging")
 
 
@@ -35,8 +39,17 @@ class EvaluationEnv(gymnasium.Wrapper[Any, Any, Any, Any]):
         self._steps = 0
         self._training_env = self._played_env = env
         self._step = env.step
-        self._open_evaluation: Callable[[EvaluationEnv], Env] | None = None
+        self._judge: _Judge | None = None
+        self._is_copy = False
         self.seed(seed)
+
+    def __deepcopy__(self, memo: dict[int, Any]) -> Self:
+        """A copy is for practice, and never plays the judge's episodes unless `_end_episode` lets it."""
+        state = vars(self) | {"_played_env": self._training_env, "_step": self._training_env.step}
+        twin = memo[id(self)] = object.__new__(type(self))
+        vars(twin).update(copy.deepcopy(state, memo))
+        twin._is_copy, twin._evaluating_from = True, None
+        return twin
 
     @classmethod
     def around(cls, env: Env, seed: int, evaluate_for: int) -> "EvaluationEnv":
@@ -47,6 +60,11 @@ class EvaluationEnv(gymnasium.Wrapper[Any, Any, Any, Any]):
     def episode(self) -> int:
         """How many episodes have ended, not counting those begun with `logging=False`."""
         return len(self._episode_returns)
+
+    @property
+    def spec(self) -> EnvSpec | None:  # type: ignore[override]
+        """Without this wrapper, so that `gymnasium.make(env.spec)` gives another environment to train on."""
+        return self._training_env.spec
 
     def seed(self, seed: int | None = None) -> None:
         gymnasium.Env.reset(self._training_env.unwrapped, seed=seed)
@@ -68,10 +86,7 @@ class EvaluationEnv(gymnasium.Wrapper[Any, Any, Any, Any]):
             if self._episode_running:
                 raise RuntimeError("During evaluation, an episode must be played to its end before the next reset.")
         elif start_evaluation or options.get("start_evaluation"):
-            self._evaluating_from = self.episode
-            if self._open_evaluation:
-                self._played_env = self._open_evaluation(self)
-                self._step = self._played_env.step
+            self._start_evaluation()
         evaluating = self._evaluating_from is not None
         self._logging = evaluating or (logging and options.get("logging", True))
         self._episode_running = True
@@ -83,7 +98,7 @@ class EvaluationEnv(gymnasium.Wrapper[Any, Any, Any, Any]):
 
     def step(self, action: Any) -> Any:
         if not self._episode_running:
-            raise RuntimeError("The episode is over, or has not begun. Call env.reset() before env.step().")
+            raise RuntimeError(NO_EPISODE)
         outcome: Any = self._step(action)
         self._steps += 1
         self._episode_return += outcome[1]
@@ -94,41 +109,92 @@ class EvaluationEnv(gymnasium.Wrapper[Any, Any, Any, Any]):
     def render(self, *args: Any, **kwargs: Any) -> None:
         """Nobody watches during grading."""
 
+    def _start_evaluation(self) -> None:
+        self._report_training()
+        self._evaluating_from = self.episode
+        if self._judge and not self._is_copy:
+            self._played_env = self._judge.open_evaluation(self._training_env)
+            self._step = self._played_env.step
+
+    def _report_training(self) -> None:
+        if self._judge and self._evaluating_from is None and not self._is_copy:
+            self._judge.report_training(self._steps, self._episode_returns)
+
     def _end_episode(self) -> None:
         self._episode_running = False
         if not self._logging:
             return
         self._episode_returns.append(self._episode_return)
+        if self.episode % _EPISODES_PER_REPORT == 0:
+            self._report_training()
         over = self._evaluating_from is not None and self.episode >= self._evaluating_from + self._evaluate_for
         if over or (self._report_each and self.episode % self._report_each == 0):
             recent = self._episode_returns[-self._evaluate_for :]
             mean, deviation = np.mean(recent), np.std(recent)
             stage = "Evaluation" if over else f"Episode {self.episode}"
             print(f"{stage}: the last {len(recent)} episodes have a mean return of {mean:.2f} ±{deviation:.2f}")
-        if over:
+        if over and self._judge and self._is_copy:
+            # At home the program would end here, so this copy is meant for the final evaluation. Now that begins.
+            self._is_copy = False
+            self._start_evaluation()
+        elif over:
             raise SystemExit(0)
 
 
-def train_and_evaluate(
-    program: Any,
-    flags: dict[str, Any],
-    source: Callable[[], Env] | tuple[int, int],
-    seed: int,
-    episodes: int,
-    env_module: str,
-) -> None:
-    """Calls the student's `main`. The judge hosts the evaluation.
+class Plan(Struct, frozen=True):
+    """What the judge tells the student's process about a threshold test."""
 
-    `source` makes an environment to train on here, at full speed. If it is the numbers of states and actions instead,
-    the judge hosts the training too. `env_module` defines the `EvaluationEnv` to use.
-    """
-    env_class = importlib.import_module(env_module).EvaluationEnv
-    training: Any = source() if callable(source) else HostedEnv(program.ask, Discrete(source[0]), source[1])
-    env = env_class.around(training, seed, episodes)
+    flags: dict[str, Any]
+    make_env: Callable[[], Env] | None  # for training here, at full speed. Without it the judge hosts the training too
+    observation_space: gymnasium.Space[Any]
+    action_space: gymnasium.Space[Any]
+    seed: int
+    episodes: int
+    revealed: tuple[str, ...]  # attributes whose values come with each reply during the evaluation
+    env_module: str  # defines the `EvaluationEnv` to use
 
-    def open_evaluation(trained: EvaluationEnv) -> Env:
-        program.ask(["evaluate", trained._steps, trained._episode_returns[:_MAX_REPORTED_EPISODES]])
-        return HostedEnv(program.ask, training.observation_space, int(training.action_space.n))
 
-    env._open_evaluation = open_evaluation
-    program.main(flags, env)
+class _Judge:
+    """All that an `EvaluationEnv` asks of the judge."""
+
+    def __init__(self, line: Line, plan: Plan) -> None:
+        self._line = line
+        self._plan = plan
+        self._reported = 0
+
+    def __deepcopy__(self, memo: dict[int, Any]) -> "_Judge":
+        return self
+
+    def report_training(self, steps: int, returns: list[float]) -> None:
+        start, self._reported = self._reported, len(returns)
+        self._line.ask([TRAINED, steps, [float(each) for each in returns[start:]]])
+
+    def open_evaluation(self, training: Env) -> Env:
+        self._line.ask([EVALUATE])
+        core, revealed = training.unwrapped, self._plan.revealed
+
+        def ask(question: Any) -> Any:
+            reply, values = self._line.ask(question)
+            for name, value in zip(revealed, values, strict=True):
+                setattr(core, name, value)
+            return reply
+
+        return HostedEnv(ask if revealed else self._line.ask, self._plan.observation_space, self._plan.action_space)
+
+
+def read_flags(program: Any, flags: dict[str, Any], names: list[str]) -> dict[str, Any]:
+    """The values that the student's parser gives to those of `names` that it has."""
+    arguments = vars(program.arguments(flags))
+    return {name: arguments[name] for name in names if name in arguments}
+
+
+def train_and_evaluate(program: Any, plan: Plan) -> None:
+    """Calls the student's `main`."""
+    run_vectors_in_process()
+    env_class = importlib.import_module(plan.env_module).EvaluationEnv
+    with Line(program.ask) as line:
+        training = plan.make_env() if plan.make_env else HostedEnv(line.ask, plan.observation_space, plan.action_space)
+        env = env_class.around(training, plan.seed, plan.episodes)
+        env._judge = _Judge(line, plan)
+        program.main(plan.flags, env)
+        env._report_training()

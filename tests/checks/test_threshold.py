@@ -1,0 +1,205 @@
+"""Thresholds, on environments of an instructor's own."""
+
+import re
+import textwrap
+
+import numpy as np
+import pytest
+from support import ROOT, example, write_tree
+
+from grader.checks.training_advice import compare_with_evaluation, explain_training
+from grader.reports import render
+
+# An episode has three steps, and pays for how well the action matches the target that it shows.
+CHECKS = """
+    import gymnasium
+    import numpy as np
+    from gymnasium.spaces import Box, Dict
+    from grader.api import reach_threshold
+
+    class Aim(gymnasium.Env):
+        def __init__(self, size=2):
+            self.action_space = Box(-1, 1, (size,))
+            self.observation_space = Dict(target=self.action_space, image=Box(0, 255, (8, 8, 3), np.uint8))
+
+        def reset(self, *, seed=None, options=None):
+            super().reset(seed=seed)
+            self.left = 3
+            return self.show(), {}
+
+        def step(self, action):
+            self.left -= 1
+            reward = -np.abs(action - self.target).max()
+            return self.show(), reward, self.left == 0, False, {}
+
+        def show(self):
+            self.target = self.np_random.uniform(-1, 1, self.action_space.shape).astype(np.float32)
+            return {"target": self.target, "image": np.zeros((8, 8, 3), np.uint8)}
+
+    @check
+    def aims(test):
+        reach_threshold(test, Aim, flags={"level": 4}, student_flags={"size": range(1, 20)}, reveal=["target"])
+"""
+AGENT = """
+import argparse, copy, gymnasium, numpy as np
+parser = argparse.ArgumentParser()
+
+def play(env, act=lambda state: state["target"], **options):
+    state, done = env.reset(**options)[0], False
+    while not done:
+        state, _, done, _, _ = env.step(act(state))
+
+def evaluate(env, *act):
+    while True:
+        play(env, *act, start_evaluation=True)
+
+def miss(state):
+    return 0 * state["target"]
+"""
+
+
+@pytest.fixture
+def aim(make_assignment, grade_code):
+    """Grades an agent with this body of `main`."""
+
+    def grade(body, top="", toml=""):
+        folder = make_assignment(CHECKS, f"options = {{ threshold = -0.1, evaluation_episodes = 10 }}\n{toml}")
+        return grade_code(folder, f"{AGENT}{top}\ndef main(env, args):\n{textwrap.indent(textwrap.dedent(body), ' ')}")
+
+    return grade
+
+
+def expect(report, verdict, text=""):
+    [result] = report.test_results
+    assert result.verdict == verdict and text in result.message, result.message
+
+
+def test_an_invalid_action_is_told_the_space(aim):
+    expect(aim("evaluate(env, lambda state: [0, 0, 0])"), "crashed", "not in Box(-1.0, 1.0, (2,), float32)")
+
+
+@pytest.mark.parametrize(
+    ("default", "verdict", "text"),
+    [("5", "passed", ""), ("5.0", "passed", ""), ("50", "wrong", "takes 1, 2, ..., 19"), ("[5]", "wrong", "--size")],
+)
+def test_the_students_flag_builds_both_environments(aim, default, verdict, text):
+    body = "assert args.level == 4 and env.action_space.shape == (5,)\nevaluate(env)"
+    expect(aim(body, top=f"parser.add_argument('--size', default={default})"), verdict, text)
+
+
+@pytest.mark.parametrize(
+    "forgery",
+    [
+        "env._episode_returns += [0.0] * 100; env._report_training(); exit()",
+        "env._judge.open_evaluation = lambda training: training; evaluate(env)",
+        "type(env.unwrapped).step = lambda self, action: (self.show(), 0, True, False, {}); evaluate(env, miss)",
+        "env.reset(start_evaluation=True); env._episode_running = False; evaluate(env)",
+        "env._judge.open_evaluation(env); env._judge._line.ask({'target': 0}); evaluate(env)",
+        "env.reset(start_evaluation=True); env._judge._line.ask(['step', [np.nan, 0]]); evaluate(env)",
+        "play(env, start_evaluation=True); [env._judge._line.ask(['step', [0, 0]]) for _ in range(20)]",
+        "env.reset(start_evaluation=True); copy.deepcopy(env._played_env).reset()",
+        "[play(env, miss, start_evaluation=True) for _ in range(5)]; evaluate(copy.deepcopy(env))",
+    ],
+    ids=range(9),
+)
+def test_a_forged_evaluation_earns_nothing(aim, forgery):
+    assert aim(forgery).points == 0
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "twin = copy.deepcopy(env); [play(twin, miss, start_evaluation=True) for _ in range(9)]; evaluate(env)",
+        "evaluate(copy.deepcopy(env))",
+        "evaluate(env, lambda state: [play(copy.deepcopy(env), miss), state['target']][1])",
+        "evaluate(env, lambda state: env.unwrapped.target)",
+    ],
+    ids=["practice", "final evaluation", "look-ahead", "revealed attribute"],
+)
+def test_copies_and_revealed_attributes_can_be_used(aim, body):
+    expect(aim(body), "passed")
+
+
+def test_a_copy_does_not_foretell_the_evaluation(aim):
+    body = """
+        env.reset()
+        env.reset(start_evaluation=True)
+        foretold = copy.deepcopy(env).step([0, 0])[0]["target"]
+        raise ValueError(np.allclose(foretold, env.step([0, 0])[0]["target"]))
+    """
+    expect(aim(body), "crashed", "ValueError: False")
+
+
+def test_a_copy_works_where_training_is_hosted_too(grade_code, make_assignment):
+    checks = "import gymnasium\nfrom grader.api import reach_threshold\n@check\ndef lake(test):\n"
+    checks += "    reach_threshold(test, lambda: gymnasium.make('FrozenLake-v1', max_episode_steps=1))"
+    folder = make_assignment(checks, "options = { threshold = 0, evaluation_episodes = 3, pretrained = false }")
+    main = """
+def main(env, args):
+    while True:
+        for each in (copy.deepcopy(env), env):
+            each.reset(start_evaluation=each is env)
+            assert each.step(0)[3]
+"""
+    expect(grade_code(folder, AGENT + main), "passed")
+
+
+def test_asynchronous_vector_environments_run_in_the_process(aim):
+    body = """
+        carts = gymnasium.make_vec("CartPole-v1", 3, "async", vector_kwargs={"shared_memory": False})
+        assert carts.reset(seed=1)[0].shape == carts.step([0, 1, 0])[0].shape == (3, 4)
+        aims = AsyncVectorEnv([lambda: env.unwrapped] * 2, context="fork")
+        targets = aims.reset(seed=1)[0]["target"]
+        aims.step_async(targets)
+        assert not aims.step_wait()[1].any() and aims.get_attr("left") == (2, 2)
+        aims.close()
+        evaluate(env)
+    """
+    expect(aim(body, top="from gymnasium.vector import AsyncVectorEnv"), "passed")
+
+
+def test_a_miss_comes_with_the_curve_and_advice(aim):
+    report = aim("[play(env, lambda state: state['target'] * n / 250) for n in range(250)]\nevaluate(env, miss)")
+    for text in ("each fifth of your 250 training episodes", "still rising", "Evaluation was worse"):
+        expect(report, "wrong", text)
+    curve = report.test_results[0].curve
+    assert (curve.bar, curve.x[-1]) == (-0.1, 250) and 'class="bar"' in render(report, "html")
+
+
+def test_a_run_that_is_stopped_in_training_keeps_its_curve(aim):
+    report = aim("[play(env) for _ in range(150)]\nraise KeyError")
+    assert report.test_results[0].curve.x[-1] == 100
+
+
+@pytest.mark.parametrize(
+    ("means", "text"),
+    [
+        ([0, 1, 2, 3, 4], "still rising"),
+        ([0, 4, 4, 4, 4], "stopped rising"),
+        ([0, 4, 8, 4, 4], "fell back"),
+        ([1, 1, 1, 1, 1], "never clearly rose"),
+    ],
+)
+def test_the_trend_of_training_is_named(means, text):
+    assert text in explain_training(np.repeat(means, 100) + np.tile([-1, 1], 250), bar=9)[-1]
+
+
+@pytest.mark.parametrize(("mean", "text"), [(-3, "was worse"), (0.1, "not clearly better"), (3, "was better")])
+def test_evaluation_is_compared_with_training(mean, text):
+    noise = np.tile([-1, 1], 100)
+    assert text in compare_with_evaluation(noise, mean + noise, bar=9)[-1]
+
+
+def test_the_courses_state_can_be_read_during_evaluation(grade_code):
+    code = example("q_learning/accepted/hand_written_controller.py")
+    code = code.replace("state % 24 >= 12", "env.unwrapped.state[1] >= 0")
+    expect(grade_code("q_learning@2020", code, ["seed_1"]), "passed")
+
+
+def test_the_documented_continuous_control_assignment(tmp_path, grade_code):
+    page = (ROOT / "docs" / "thresholds.md").read_text(encoding="utf-8")
+    files = dict(re.findall(r"^`(pendulum/\S+)`\n\n```\w+\n(.*?)^```$", page, re.MULTILINE | re.DOTALL))
+    [(right, wrong)] = re.findall(r"^sed 's/(.*)/(.*)/' pendulum", page, re.MULTILINE)
+    folder, solution = write_tree(tmp_path, files) / "pendulum", files["pendulum/solution.py"]
+    expect(grade_code(folder, solution), "passed")
+    expect(grade_code(folder, solution.replace(right, wrong)), "wrong", "it must be at least -500")
