@@ -1,166 +1,82 @@
 """Bandit learners (Sutton and Barto, chapter 2).
 
-A learner holds only its settings. What it has learnt is a `Knowledge`, whose rows are either independent runs
-(`start`, `update`) or the successive steps of one recorded run (`replay`). `policy` serves both.
+Each keeps a row of values for each state. A plain bandit has one state, and a contextual one (section 2.9) several,
+which are learnt separately. The testbed takes each of its independent runs for a state.
 """
 
 import math
-from abc import ABC, abstractmethod
-from dataclasses import dataclass
+from collections.abc import Sequence
 from typing import Any, Literal
 
 import numpy as np
 
 from reference.arrays import Floats, Ints
-from reference.policies import Policy, best_actions, epsilon_greedy, sample, sample_epsilon_greedy, softmax
+from reference.averages import Averager
+from reference.behaviour import Behaviour, EpsilonGreedy, Softmax
+from reference.policies import softmax
+from reference.trace import Step
 
 
-@dataclass
-class Knowledge:
-    values: Floats  # (rows, arms): estimates, or a gradient learner's preferences
-    counts: Ints  # (rows, arms): pulls of each arm
-    steps: Ints  # (rows,): pulls of all arms
-    earned: Floats  # (rows,): the sum of all rewards
+class BanditLearner(Averager):
+    """Estimates each arm's reward: by the sample average, or with a `step_size` by a recency-weighted one."""
 
-    def rows(self, which: slice | Ints) -> "Knowledge":
-        return Knowledge(self.values[which], self.counts[which], self.steps[which], self.earned[which])
+    online = True
 
+    def __init__(
+        self, arms: int, behaviour: Behaviour, step_size: float = 0.0, initial: float = 0.0, states: int = 1
+    ) -> None:
+        super().__init__((states, arms), step_size, initial)
+        self.behaviour = behaviour
 
-@dataclass(frozen=True, kw_only=True)
-class BanditLearner(ABC):
-    """Keeps an estimate for each arm: the sample average, or with a `step_size` a recency-weighted one."""
+    def update(self, step: Step) -> None:
+        self.learn((step.state, step.action), step.reward)
 
-    arms: int
-    step_size: float = 0.0
-    initial: float = 0.0
+    def all_action_values(self) -> Floats:
+        """What the behaviour ranks the arms by, in every state."""
+        return self.values
 
-    @abstractmethod
-    def policy(self, knowledge: Knowledge, tolerance: float = 0.0) -> Policy:
-        """The next action's probabilities in each row. Values within `tolerance` count as tied."""
-
-    def act(self, knowledge: Knowledge, rng: np.random.Generator) -> Ints:
-        """Draws each row's next action from `policy`."""
-        return sample(self.policy(knowledge).probabilities, rng)
-
-    def updated(self, estimate: Any, reward: Any, count: Any, step: Any) -> Any:
-        """Q + α(R − Q), with α = 1/n when averaging. Takes numbers or arrays; `count` and `step` include this pull."""
-        return estimate + (self.step_size or 1 / count) * (reward - estimate)
-
-    def start(self, runs: int) -> Knowledge:
-        # Stored arm by arm, which makes a maximum or a sum over the arms several times faster.
-        values = np.full((runs, self.arms), float(self.initial), order="F")
-        return Knowledge(values, np.zeros_like(values, np.int64), np.zeros(runs, np.int64), np.zeros(runs))
-
-    def update(self, knowledge: Knowledge, actions: Ints, rewards: Floats) -> None:
-        """Learns from one pull in each run of a `Knowledge` that came from `start`."""
+    def update_all(self, actions: Ints, rewards: Floats) -> None:
+        """Learns from one pull in every state at once."""
+        # Flat indices are faster than a row and a column.
         pulled = actions * len(actions) + np.arange(len(actions))
-        knowledge.steps += 1
-        knowledge.earned += rewards
-        np.add.at(knowledge.counts.ravel("F"), pulled, 1)
-        self._learn(knowledge, actions, rewards, pulled)
-
-    def replay(self, actions: Ints, rewards: Floats) -> Knowledge:
-        """What the learner knows before each step of one recorded run."""
-        pulled = np.arange(self.arms)[:, None] == actions
-        counts = (pulled.cumsum(axis=1) - pulled).T
-        earned = np.append(0.0, rewards).cumsum()[:-1]
-        return Knowledge(self._history(actions, rewards, counts), counts, np.arange(len(actions)), earned)
-
-    def learnt(self, actions: Ints, rewards: Floats) -> Floats:
-        """Each arm's value at the end of one recorded run, which is the value before one more step."""
-        values: Floats = self.replay(np.append(actions, 0), np.append(rewards, 0.0)).values[-1]
-        return values
-
-    def _learn(self, knowledge: Knowledge, actions: Ints, rewards: Floats, pulled: Ints) -> None:
-        """`pulled` indexes the flattened arrays, which is faster than a row and a column."""
-        values, counts = knowledge.values.ravel("F"), knowledge.counts.ravel("F")
-        values[pulled] = self.updated(values[pulled], rewards, counts[pulled], knowledge.steps)
-
-    def _history(self, actions: Ints, rewards: Floats, counts: Ints) -> Floats:
-        # Plain floats, because a numpy call for each step would cost more than the student's own code does.
-        histories = [[float(self.initial)] for _ in range(self.arms)]
-        updated = self.updated
-        for step, (arm, reward) in enumerate(zip(actions.tolist(), rewards.tolist(), strict=True), start=1):
-            history = histories[arm]
-            history.append(updated(history[-1], reward, len(history), step))
-        return np.array([np.array(history)[count] for history, count in zip(histories, counts.T, strict=True)]).T
+        values, counts = self.values.ravel("F"), self.counts.ravel("F")
+        counts[pulled] = raised = counts[pulled] + 1
+        estimates = values[pulled]
+        values[pulled] = estimates + self.rate(raised, pulled) * (rewards - estimates)
 
 
-@dataclass(frozen=True, kw_only=True)
-class UniformlyRandom(BanditLearner):
-    """Any arm, whatever it has learnt."""
-
-    def policy(self, knowledge: Knowledge, tolerance: float = 0.0) -> Policy:
-        return epsilon_greedy(knowledge.values, 1.0)
-
-
-@dataclass(frozen=True, kw_only=True)
-class EpsilonGreedy(BanditLearner):
-    """With probability ε any arm, otherwise the one with the highest estimate.
-
-    At ε = 0 this is the greedy learner, and with a high `initial` the optimistic one.
-    """
-
-    epsilon: float = 0.0
-
-    def rate(self, steps: Ints) -> float | Floats:
-        """ε after that many steps."""
-        return self.epsilon
-
-    def policy(self, knowledge: Knowledge, tolerance: float = 0.0) -> Policy:
-        return epsilon_greedy(knowledge.values, self.rate(knowledge.steps[:, None]), tolerance)
-
-    def act(self, knowledge: Knowledge, rng: np.random.Generator) -> Ints:
-        return sample_epsilon_greedy(knowledge.values, self.rate(knowledge.steps), rng)
-
-
-@dataclass(frozen=True, kw_only=True)
-class DecayingEpsilonGreedy(EpsilonGreedy):
-    """ε is multiplied by `decay` after every step, but never falls below `floor`."""
-
-    decay: float
-    floor: float = 0.0
-
-    def rate(self, steps: Ints) -> Floats:
-        return np.maximum(self.epsilon * float(self.decay) ** steps, self.floor)
-
-
-@dataclass(frozen=True, kw_only=True)
-class UnbiasedEpsilonGreedy(EpsilonGreedy):
+class UnbiasedStep(BanditLearner):
     """Weights recent rewards as a constant step size does, but forgets the initial value at once (exercise 2.7)."""
 
-    def updated(self, estimate: Any, reward: Any, count: Any, step: Any) -> Any:
-        """The step size is α/ō, where ō += α(1 − ō) on each pull of the arm, so that ō = 1 − (1 − α)^n."""
-        return estimate + self.step_size / (1 - (1 - self.step_size) ** count) * (reward - estimate)
+    def rate(self, count: Any, entry: Any) -> Any:
+        """α/ō, where ō += α(1 − ō) on each pull of the arm, so that ō = 1 − (1 − α)^n."""
+        return self.step_size / (1 - (1 - self.step_size) ** count)
 
 
-@dataclass(frozen=True, kw_only=True)
-class Softmax(BanditLearner):
-    """Each arm with a probability in proportion to exp(Q/τ)."""
-
-    temperature: float = 1.0
-
-    def policy(self, knowledge: Knowledge, tolerance: float = 0.0) -> Policy:
-        return Policy(softmax(knowledge.values, self.temperature), best_actions(knowledge.values, tolerance))
-
-
-@dataclass(frozen=True, kw_only=True)
 class UpperConfidenceBound(BanditLearner):
-    """The arm with the highest Q + c·sqrt(ln t / N), and untried arms first."""
+    """Takes the arm with the highest Q + c·sqrt(ln t / N), and untried arms first."""
 
-    c: float
-    first_step: int = 1  # t on the first step: the book counts from 1, and Auer et al. count the finished steps
+    value_name = "upper bound"
 
-    def bonus(self, t: Ints, counts: Ints) -> Floats:
-        return self.c * np.sqrt(np.log(t) / counts)
+    def __init__(self, arms: int, c: float, states: int = 1) -> None:
+        super().__init__(arms, EpsilonGreedy(0.0), states=states)
+        self.c = c
+        self.first_step = 1  # t on the first step: the book counts from 1, and Auer et al. count the finished steps
 
-    def bounds(self, knowledge: Knowledge) -> Floats:
-        t = np.maximum(knowledge.steps + self.first_step, 1)[:, None]
-        bounds = knowledge.values + self.bonus(t, np.maximum(knowledge.counts, 1))
-        return np.where(knowledge.counts > 0, bounds, np.inf)
+    def bonus(self, t: int, counts: Ints) -> Floats:
+        return self.c * np.sqrt(math.log(t) / counts)
 
-    def policy(self, knowledge: Knowledge, tolerance: float = 0.0) -> Policy:
-        return epsilon_greedy(self.bounds(knowledge), 0.0, tolerance)
+    def bounds(self, values: Floats, counts: Ints, finished_steps: int) -> Floats:
+        t = max(finished_steps + self.first_step, 1)
+        if counts.all():
+            return values + self.bonus(t, counts)
+        return np.where(counts > 0, values + self.bonus(t, np.maximum(counts, 1)), np.inf)
+
+    def action_values(self, states: Sequence[int]) -> list[Floats]:
+        return [self.bounds(self.values[s], self.counts[s], sum(self.counts[s].tolist())) for s in states]
+
+    def all_action_values(self) -> Floats:
+        return self.bounds(self.values, self.counts, int(self.counts[0].sum()))
 
 
 # The book's printings differ on whether the mean reward includes the current one. Where it does not, there is no
@@ -168,41 +84,46 @@ class UpperConfidenceBound(BanditLearner):
 Baseline = Literal["none", "all_rewards", "earlier_rewards", "earlier_rewards_from_zero"]
 
 
-@dataclass(frozen=True, kw_only=True)
-class Gradient(Softmax):
+class Gradient(BanditLearner):
     """A softmax over preferences. Every arm's moves on every step: H(a) += α (R − baseline) (1[a = A] − π(a))."""
 
-    step_size: float = 0.1
-    baseline: Baseline = "all_rewards"
+    value_name = "preference"
 
-    def advantage(self, rewards: Floats, earned: Floats, steps: Ints) -> Floats:
-        """R − baseline. `earned` and `steps` include this pull."""
-        if self.baseline == "none":
-            return rewards
+    def __init__(self, arms: int, step_size: float, baseline: Baseline = "all_rewards", states: int = 1) -> None:
+        super().__init__(arms, Softmax(), step_size, states=states)
+        self.baseline = baseline
+        self._earned = [0.0] * states
+        self._steps = [0] * states
+
+    def advantage(self, reward: Any, earned: Any, steps: int) -> Any:
+        """R − baseline, for numbers or arrays. `earned` and `steps` include this pull."""
         if self.baseline == "all_rewards":
-            return rewards - earned / steps
-        first = rewards if self.baseline == "earlier_rewards" else 0.0
-        return rewards - np.where(steps > 1, (earned - rewards) / np.maximum(steps - 1, 1), first)
+            return reward - earned / steps
+        if self.baseline == "none" or (steps == 1 and self.baseline == "earlier_rewards_from_zero"):
+            return reward
+        return reward - (earned - reward) / (steps - 1) if steps > 1 else 0 * reward
 
-    def slope(self, chosen: Any, probability: Any) -> Any:
-        """The derivative of ln π(A) by an arm's preference. Takes numbers or arrays."""
-        return chosen - probability
+    def moved(self, preferences: list[float], chances: list[float], action: int, size: float) -> list[float]:
+        """The preferences after a step of `size` along the gradient of ln π(action)."""
+        moved = [preference - size * chance for preference, chance in zip(preferences, chances, strict=False)]
+        moved[action] += size
+        return moved
 
-    def _learn(self, knowledge: Knowledge, actions: Ints, rewards: Floats, pulled: Ints) -> None:
-        chosen = (np.arange(self.arms)[:, None] == actions).T
-        sizes = self.step_size * self.advantage(rewards, knowledge.earned, knowledge.steps)
-        knowledge.values += sizes[:, None] * self.slope(chosen, softmax(knowledge.values, self.temperature))
+    def update(self, step: Step) -> None:
+        # Plain floats, and so a softmax of its own: with numpy a step takes three times as long.
+        state, action, reward = step[:3]
+        self._earned[state] += reward
+        self._steps[state] += 1
+        preferences = self.values[state].tolist()
+        top = max(preferences)
+        weights = [math.exp(preference - top) for preference in preferences]
+        total = sum(weights)
+        size = self.step_size * self.advantage(reward, self._earned[state], self._steps[state])
+        self.values[state] = self.moved(preferences, [weight / total for weight in weights], action, size)
 
-    def _history(self, actions: Ints, rewards: Floats, counts: Ints) -> Floats:
-        # Plain floats again, and so a softmax of its own: with numpy a step takes five times as long.
-        sizes = self.step_size * self.advantage(rewards, rewards.cumsum(), np.arange(1, len(rewards) + 1))
-        preferences = [float(self.initial)] * self.arms
-        history: list[float] = []
-        slope, temperature, arms = self.slope, self.temperature, range(self.arms)
-        for action, size in zip(actions.tolist(), sizes.tolist(), strict=True):
-            history += preferences
-            top = max(preferences)
-            weights = [math.exp((preference - top) / temperature) for preference in preferences]
-            total = sum(weights)
-            preferences = [preferences[arm] + size * slope(arm == action, weights[arm] / total) for arm in arms]
-        return np.array(history).reshape(-1, self.arms)
+    def update_all(self, actions: Ints, rewards: Floats) -> None:
+        self._earned = self._earned + rewards  # type: ignore[assignment]
+        self._steps[0] += 1  # every state has had as many
+        sizes = self.step_size * self.advantage(rewards, self._earned, self._steps[0])
+        self.values -= sizes[:, None] * softmax(self.values)
+        self.values[np.arange(len(actions)), actions] += sizes

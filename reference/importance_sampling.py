@@ -1,11 +1,11 @@
 """Off-policy Monte Carlo prediction by importance sampling (Sutton and Barto, sections 5.5 and 5.6)."""
 
-from collections.abc import Iterable
-
 import numpy as np
 
 from reference.arrays import Floats
-from reference.monte_carlo import Episode, discounted_returns
+from reference.behaviour import Fixed
+from reference.monte_carlo import discounted_returns
+from reference.trace import RecordedEpisode
 
 
 class ImportanceSampling:
@@ -16,6 +16,7 @@ class ImportanceSampling:
     ) -> None:
         if (target[behaviour == 0] > 0).any():
             raise ValueError("The behaviour policy must cover every action of the target policy.")
+        self.behaviour = Fixed(behaviour)
         self.gamma = gamma
         self.weighted = weighted
         self.first_visit = first_visit
@@ -30,7 +31,10 @@ class ImportanceSampling:
         values: Floats = np.array(self.totals) / np.where(divisors > 0, divisors, 1)
         return values
 
-    def weights(self, episode: Episode) -> list[float]:
+    def returns(self, rewards: list[float]) -> list[float]:
+        return discounted_returns(rewards, self.gamma)
+
+    def weights(self, episode: RecordedEpisode) -> list[float]:
         """W(t) = Π π(A(k) | S(k)) / b(A(k) | S(k)), over the steps k from t to the last."""
         weights, weight = [], 1.0
         for state, action in zip(reversed(episode.states), reversed(episode.actions), strict=True):
@@ -38,14 +42,15 @@ class ImportanceSampling:
             weights.append(weight)
         return weights[::-1]
 
-    def visits(self, episode: Episode) -> Iterable[tuple[int, float, float]]:
-        """The state, return and weight of each step."""
-        return zip(episode.states, discounted_returns(episode.rewards, self.gamma), self.weights(episode), strict=True)
+    def visits(self, episode: RecordedEpisode) -> list[tuple[int, float, float]]:
+        """The state, return and weight of each step, from the last one back."""
+        return list(zip(episode.states, self.returns(episode.rewards), self.weights(episode), strict=True))[::-1]
 
-    def update(self, episode: Episode) -> None:
-        seen = set()
-        for state, following, weight in self.visits(episode):
-            if not (self.first_visit and state in seen):
-                self.totals[state] += weight * following
-                self.divisors[state] += weight if self.weighted else 1
-            seen.add(state)
+    def update(self, episode: RecordedEpisode) -> None:
+        visits = self.visits(episode)
+        if self.first_visit:
+            # Going backwards, a state's first visit is the last one to be written.
+            visits = list({visit[0]: visit for visit in visits}.values())
+        for state, following, weight in visits:
+            self.totals[state] += weight * following
+            self.divisors[state] += weight if self.weighted else 1

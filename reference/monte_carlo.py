@@ -5,24 +5,13 @@ A state is a number or, as in Blackjack, a tuple of numbers. A learner's `states
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
-from dataclasses import dataclass, field
-from typing import Any
 
 import numpy as np
 
 from reference.arrays import Floats, Ints
-from reference.policies import Policy, epsilon_greedy
-
-Entry = tuple[int, ...]  # an index into a learner's table
-
-
-@dataclass
-class Episode:
-    """`rewards[t]` followed `actions[t]` in `states[t]`."""
-
-    states: list[Any] = field(default_factory=list)
-    actions: list[int] = field(default_factory=list)
-    rewards: list[float] = field(default_factory=list)
+from reference.averages import Averager, Entry
+from reference.behaviour import EpsilonGreedy
+from reference.trace import RecordedEpisode
 
 
 def discounted_returns(rewards: Sequence[float], gamma: float) -> list[float]:
@@ -38,33 +27,33 @@ def _as_tuple(state: int | Entry) -> Entry:
     return state if isinstance(state, tuple) else (state,)
 
 
-class MonteCarlo(ABC):
-    """A table of `values`, each the mean of the returns that followed its `counts` visits. Both start at 0."""
+class MonteCarlo(Averager, ABC):
+    """A table of `values`, each the mean of the returns that followed its visits."""
 
-    def __init__(self, shape: Entry, gamma: float, first_visit: bool) -> None:
+    def __init__(self, shape: Entry, gamma: float, first_visit: bool, step_size: float = 0.0) -> None:
+        super().__init__(shape, step_size)
         self.gamma = gamma
         self.first_visit = first_visit
-        self.values = np.zeros(shape)
-        self.counts = np.zeros(shape, np.int64)
 
     @abstractmethod
-    def entries(self, episode: Episode) -> list[Entry]:
+    def entries(self, episode: RecordedEpisode) -> list[Entry]:
         """The entry that each step visits."""
 
-    def samples(self, episode: Episode) -> list[tuple[Entry, float]]:
+    def returns(self, rewards: list[float]) -> list[float]:
+        return discounted_returns(rewards, self.gamma)
+
+    def visits(self, episode: RecordedEpisode) -> list[tuple[Entry, float]]:
         """The visits that count and their returns, from the last step back."""
-        visits = list(zip(self.entries(episode), discounted_returns(episode.rewards, self.gamma), strict=True))[::-1]
+        visits = list(zip(self.entries(episode), self.returns(episode.rewards), strict=True))[::-1]
         # Going backwards, an entry's first visit is the last one to be written.
         return list(dict(visits).items()) if self.first_visit else visits
 
-    def update(self, episode: Episode) -> None:
-        """C += 1 and Q += (G − Q)/C for each visit that counts."""
-        for entry, following in self.samples(episode):
-            self.counts[entry] += 1
-            self.values[entry] += (following - self.values[entry]) / self.counts[entry]
+    def update(self, episode: RecordedEpisode) -> None:
+        for entry, following in self.visits(episode):
+            self.learn(entry, following)
 
     def update_many(self, entries: Ints, returns: Floats) -> None:
-        """Averages in the samples of many episodes at once. `entries` has a row for each return."""
+        """Averages in the visits of many episodes at once. `entries` has a row for each return."""
         shape, size = self.values.shape, self.values.size
         flat = np.ravel_multi_index(tuple(entries.T), shape)
         visits = np.bincount(flat, minlength=size).reshape(shape)
@@ -79,7 +68,7 @@ class MonteCarloPrediction(MonteCarlo):
     def __init__(self, states: int | Entry, gamma: float = 1.0, first_visit: bool = True) -> None:
         super().__init__(_as_tuple(states), gamma, first_visit)
 
-    def entries(self, episode: Episode) -> list[Entry]:
+    def entries(self, episode: RecordedEpisode) -> list[Entry]:
         return list(map(_as_tuple, episode.states))
 
 
@@ -87,18 +76,19 @@ class MonteCarloControl(MonteCarlo):
     """On-policy control for ε-soft policies, every-visit by default. `values` and `counts` are (states, actions)."""
 
     def __init__(
-        self, states: int | Entry, actions: int, epsilon: float, gamma: float = 1.0, first_visit: bool = False
+        self,
+        states: int | Entry,
+        actions: int,
+        epsilon: float,
+        gamma: float = 1.0,
+        first_visit: bool = False,
+        step_size: float = 0.0,
     ) -> None:
-        super().__init__((*_as_tuple(states), actions), gamma, first_visit)
-        self.epsilon = epsilon
+        super().__init__((*_as_tuple(states), actions), gamma, first_visit, step_size)
+        self.behaviour = EpsilonGreedy(epsilon)
 
-    def entries(self, episode: Episode) -> list[Entry]:
+    def entries(self, episode: RecordedEpisode) -> list[Entry]:
         return [(*_as_tuple(state), action) for state, action in zip(episode.states, episode.actions, strict=True)]
-
-    def policy(self, states: Sequence[Any] | Ints, tolerance: float = 0.0) -> Policy:
-        """The action probabilities in each of `states`. They hold for a whole episode."""
-        rows = np.asarray(states, np.int64).reshape(len(states), self.values.ndim - 1)
-        return epsilon_greedy(self.values[tuple(rows.T)], self.epsilon, tolerance)
 
 
 class ExploringStarts(MonteCarloControl):

@@ -1,15 +1,12 @@
-"""Runs a bandit learner many times at once."""
+"""The book's ten-armed testbed (Sutton and Barto, section 2.3), which plays all its runs at once."""
 
-from collections import defaultdict
-from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 import numpy as np
 
-from reference.arrays import Floats, Ints
-from reference.bandits import BanditLearner, Knowledge
-
-Pull = Callable[[int, Ints], Floats]  # from the step and each run's action to each run's reward
+from reference.arrays import Floats
+from reference.bandits import BanditLearner
+from reference.behaviour import Situations
 
 
 class Performance(NamedTuple):
@@ -19,36 +16,19 @@ class Performance(NamedTuple):
     optimal: Floats  # the share of runs that pulled their best arm
 
 
-def simulate(
-    learner: BanditLearner, pull: Pull, runs: int, steps: int, rng: np.random.Generator, states: Ints | None = None
-) -> tuple[Ints, Floats]:
-    """The actions and rewards, each (runs, steps). A contextual bandit has `states`: each step's, for all runs."""
-    actions, rewards = zip(*_play(learner, pull, runs, steps, rng, states), strict=True)
-    return np.array(actions).T, np.array(rewards).T
-
-
-def run_testbed(
-    learner: BanditLearner, rng: np.random.Generator, runs: int = 2000, steps: int = 1000, mean: float = 0.0
-) -> Performance:
-    """The book's testbed (section 2.3). Each run has its own true values, from N(mean, 1); rewards add N(0, 1)."""
-    values = rng.normal(mean, 1, (runs, learner.arms))
-    best, first_arms = values.argmax(axis=1), np.arange(runs) * learner.arms
-
-    def pull(step: int, actions: Ints) -> Floats:
-        return values.take(first_arms + actions) + rng.standard_normal(runs)
-
-    played = _play(learner, pull, runs, steps, rng)
-    totals = np.array([(rewards.sum(), np.count_nonzero(actions == best)) for actions, rewards in played])
-    return Performance(*totals.T / runs)
-
-
-def _play(
-    learner: BanditLearner, pull: Pull, runs: int, steps: int, rng: np.random.Generator, states: Ints | None = None
-) -> Iterator[tuple[Ints, Floats]]:
-    by_state: dict[int, Knowledge] = defaultdict(lambda: learner.start(runs))
+def run_testbed(learner: BanditLearner, rng: np.random.Generator, steps: int = 1000, mean: float = 0.0) -> Performance:
+    """Each of the learner's states is a run, with its own true values from N(mean, 1). Rewards add N(0, 1)."""
+    runs, arms = learner.values.shape
+    true_values = rng.normal(mean, 1, (runs, arms))
+    best_arms, first_arms = true_values.argmax(axis=1), np.arange(runs) * arms
+    finished, no_episodes = np.zeros((2, runs), np.int64)
+    performance = Performance(np.zeros(steps), np.zeros(steps))
     for step in range(steps):
-        knowledge = by_state[0 if states is None else states[step]]
-        actions = learner.act(knowledge, rng)
-        rewards = pull(step, actions)
-        learner.update(knowledge, actions, rewards)
-        yield actions, rewards
+        situations = Situations(learner.all_action_values(), range(runs), finished, no_episodes, finished)
+        actions = learner.behaviour.act(situations, rng)
+        rewards = true_values.take(first_arms + actions) + rng.standard_normal(runs)
+        learner.update_all(actions, rewards)
+        finished += 1
+        performance.reward[step] = rewards.sum() / runs
+        performance.optimal[step] = np.count_nonzero(actions == best_arms) / runs
+    return performance

@@ -1,7 +1,7 @@
 """What a student's code did in an environment. A bandit's trace is one long episode, in one state."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import chain, pairwise, repeat
 from typing import Any, NamedTuple, Self
@@ -59,6 +59,12 @@ class RecordedEpisode:
     def over(self) -> bool:
         return self.terminated or self.truncated
 
+    def add(self, step: Step) -> None:
+        self.states.append(step.state)
+        self.actions.append(step.action)
+        self.rewards.append(step.reward)
+        self.last_state, self.terminated, self.truncated = step.next_state, step.terminated, step.truncated
+
 
 @dataclass(frozen=True, eq=False)
 class Trace:
@@ -76,7 +82,7 @@ class Trace:
     def of(cls, episodes: Sequence[RecordedEpisode]) -> Self:
         """The trace of these episodes. Each must have at least one step."""
         lengths = np.array([len(episode.actions) for episode in episodes], np.int64)
-        terminated, truncated = np.zeros((2, lengths.sum()), bool)
+        terminated, truncated = np.zeros((2, int(lengths.sum())), bool)
         last_rows = lengths.cumsum() - 1
         terminated[last_rows] = [episode.terminated for episode in episodes]
         truncated[last_rows] = [episode.truncated for episode in episodes]
@@ -94,10 +100,6 @@ class Trace:
 
     def __len__(self) -> int:
         return len(self.actions)
-
-    def until(self, row: int) -> "Trace":
-        """The steps before this one."""
-        return Trace(*(getattr(self, each.name)[:row] for each in fields(self)))
 
     @cached_property
     def starts(self) -> Ints:

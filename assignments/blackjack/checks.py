@@ -1,17 +1,26 @@
 """No test of prediction runs the code for control, or the other way round, so each half earns its own points."""
 
-from grader.api import Test, check
-from grader.audit.episodic.audit import EpisodicAudit, expect_episodes
-from grader.audit.episodic.blackjack import CHOICE_MISTAKES, distinct, expect_exploring_starts, expect_sticking_from
-from grader.audit.episodic.value_mistakes import control_mistakes, prediction_mistakes
-from grader.checks.hosting import EpisodicRun, play_episodes
-from grader.environments.blackjack import Blackjack
+from dataclasses import replace
+from typing import Any
+
+from game import Blackjack
+from policy_checks import CHOICE_MISTAKES, expect_exploring_starts, expect_sticking_from
+
+from grader.api import EpisodicAudit, EpisodicRun, Mistake, Test, check, expect_episodes, play_episodes
 from reference.blackjack import STATES
+from reference.mistakes.returns import control_mistakes, prediction_mistakes
 from reference.monte_carlo import ExploringStarts, MonteCarloPrediction
 
 
+def distinct(mistakes: list[Mistake[Any]]) -> list[Mistake[Any]]:
+    """With a reward on the last step alone, these two give the same values as others, and none would be named."""
+    return [each for each in mistakes if each.name not in ("returns_summed_forwards", "one_return_for_all_steps")]
+
+
 def play(test: Test, mode: str, episodes: int, gamma: float = 1, stick_at: int = 20) -> EpisodicRun:
-    return play_episodes(test, Blackjack(), {"mode": mode, "episodes": episodes, "gamma": gamma, "stick_at": stick_at})
+    run = play_episodes(test, Blackjack(), {"mode": mode, "episodes": episodes, "gamma": gamma, "stick_at": stick_at})
+    # The first action is an exploring start, which `exploring_starts` judges.
+    return replace(run, unjudged=run.trace.step_numbers == 0, again=None) if mode == "control" else run
 
 
 def predictor(run: EpisodicRun) -> MonteCarloPrediction:
@@ -24,16 +33,15 @@ def controller(run: EpisodicRun) -> ExploringStarts:
 
 PREDICTION = EpisodicAudit(
     predictor,
-    distinct(prediction_mistakes(predictor)),
-    confirm_values=lambda test: [play(test, "prediction", 60, gamma=0.713)],
+    distinct(prediction_mistakes()),
+    confirm_values=lambda test, mistake, failed: [play(test, "prediction", 60, gamma=0.713)],
     symbol="V",
 )
 CONTROL = EpisodicAudit(
     controller,
-    distinct(control_mistakes(controller)),
+    distinct(control_mistakes()),
     CHOICE_MISTAKES,
-    confirm_values=lambda test: [play(test, "control", 100, gamma=0.713)],
-    free_starts=True,
+    confirm_values=lambda test, mistake, failed: [play(test, "control", 100, gamma=0.713)],
 )
 
 
@@ -75,7 +83,7 @@ def exploring_starts(test: Test) -> None:
     """Control: plays `episodes` games, each from a random state and action."""
     run = play(test, "control", 400)
     expect_episodes(run)
-    expect_exploring_starts(test, run, controller)
+    expect_exploring_starts(test, run, CONTROL)
 
 
 @check

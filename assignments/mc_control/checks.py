@@ -12,9 +12,10 @@ from grader.api import (
     Test,
     check,
     expect_episodes,
+    odd_value,
     play_episodes,
 )
-from grader.audit.episodic.value_mistakes import control_mistakes
+from reference.mistakes.returns import control_mistakes
 from reference.monte_carlo import MonteCarloControl
 
 
@@ -26,11 +27,6 @@ def play(
     return play_episodes(test, env, {"episodes": episodes, "epsilon": epsilon, "gamma": gamma})
 
 
-def unusual(test: Test, low: float, high: float) -> float:
-    """Its third decimal keeps it apart from whatever a student might hard-code."""
-    return int(test.rng.integers(round(100 * low), round(100 * high)) * 10 + 3) / 1000
-
-
 def learner(run: EpisodicRun) -> MonteCarloControl:
     env: Any = run.env
     return MonteCarloControl(
@@ -40,12 +36,13 @@ def learner(run: EpisodicRun) -> MonteCarloControl:
 
 AUDIT = EpisodicAudit(
     learner,
-    control_mistakes(learner),
+    control_mistakes(),
     EPSILON_GREEDY_MISTAKES,
-    confirm_values=lambda test: [play(test, 12, gamma=0.933, states=4)],
-    confirm_choices=lambda test: [
+    confirm_values=lambda test, mistake, failed: [play(test, 12, gamma=0.933, states=4)],
+    confirm_choices=lambda test, mistake, failed: [
         play(test, 12, epsilon=0, mean=-2),
         *(play(test, 50, epsilon=epsilon, ending=0.08, mean=-0.5) for epsilon in (0.23, 0.67)),
+        play(test, 60, epsilon=0.91, states=3, actions=12, ending=0, limit=40),
     ],
 )
 
@@ -54,7 +51,7 @@ AUDIT = EpisodicAudit(
 def returns(test: Test) -> None:
     """Computes the discounted return of every step."""
     # One episode, which visits no state twice: Q is its returns.
-    gammas = unusual(test, 0.6, 0.8), unusual(test, 0.3, 0.5), 1
+    gammas = odd_value(test, 0.6, 0.8), odd_value(test, 0.3, 0.5), 1
     AUDIT.values(test, *(play(test, 1, gamma=gamma, states=9, acyclic=True, ending=0) for gamma in gammas))
 
 
@@ -68,7 +65,10 @@ def averaging(test: Test) -> None:
 @check
 def every_visit(test: Test) -> None:
     """Learns from every visit, also from repeated ones."""
-    AUDIT.values(test, play(test, 10, states=3, actions=2))
+    few = play(test, 10, states=3, actions=2)
+    # One state and two actions: a pair gets more visits than a byte can count.
+    many = play(test, 12, gamma=0.6, states=2, actions=2, ending=0, limit=45, epsilon=0.2)
+    AUDIT.values(test, few, many)
 
 
 @check
@@ -89,9 +89,12 @@ def greedy_actions(test: Test) -> None:
 @check
 def exploration(test: Test) -> None:
     """Explores at the rate epsilon, all actions alike."""
-    often = play(test, 150, epsilon=unusual(test, 0.68, 0.75), actions=4, ending=0.06)
-    seldom = play(test, 80, epsilon=unusual(test, 0.11, 0.14), actions=5)
-    AUDIT.choices(test, often, seldom)
+    # A step says most about a small error in the rate when ε is near 1 and there are many actions. It says most about
+    # the best action's share when there are few.
+    often = play(test, 60, epsilon=odd_value(test, 0.93, 0.95), states=3, actions=16, ending=0, limit=27)
+    few = play(test, 40, epsilon=odd_value(test, 0.6, 0.68), ending=0.1)
+    seldom = play(test, 50, epsilon=odd_value(test, 0.11, 0.14), actions=5)
+    AUDIT.choices(test, often, few, seldom)
 
 
 @check
@@ -114,12 +117,12 @@ def other_settings(test: Test) -> None:
             test,
             int(test.rng.integers(15, 40)),
             epsilon=epsilon,
-            gamma=unusual(test, low, 0.99),
+            gamma=odd_value(test, low, 0.99),
             limit=limit,
             states=int(test.rng.integers(3, 12)),
             actions=int(test.rng.integers(2, 6)),
             mean=test.rng.uniform(-2, 1),
         )
-        for epsilon, low, limit in ((unusual(test, 0.05, 0.95), 0.91, None), (0, 0.3, int(test.rng.integers(4, 11))))
+        for epsilon, low, limit in ((odd_value(test, 0.05, 0.95), 0.91, None), (0, 0.3, int(test.rng.integers(4, 11))))
     ]
     AUDIT.everything(test, *runs)

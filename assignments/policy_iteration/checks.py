@@ -1,17 +1,19 @@
 """Each test calls `main` with more and more steps, and judges one half of every round."""
 
-from grader.api import Test, check
-from grader.audit.gridworld.answers import draw_gamma
-from grader.audit.gridworld.planner import Round, play_rounds
-from grader.audit.gridworld.planner_audit import audit_evaluation, audit_improvement
+from _gridworld.planner import Round, play_rounds
+from _gridworld.planner_audit import audit_evaluation, audit_improvement
+from grader.api import Test, check, odd_value
 
 
 def play(test: Test) -> list[Round]:
     return [
         # Only a low gamma shows whether the improvement discounts. The policy also settles within these rounds.
-        *play_rounds(test, draw_gamma(test, 0.25, 0.45), rounds=9, sweeps=int(test.rng.integers(2, 5))),
-        *play_rounds(test, draw_gamma(test, 0.6, 0.85), rounds=6, sweeps=1),
+        *play_rounds(test, odd_value(test, 0.25, 0.45), rounds=9, sweeps=int(test.rng.integers(2, 5))),
+        *play_rounds(test, odd_value(test, 0.6, 0.85), rounds=6, sweeps=1),
         *play_rounds(test, 1, rounds=5, sweeps=int(test.rng.integers(6, 13))),
+        # Undiscounted values never settle, so these show a cap on the rounds or on the sweeps.
+        *play_rounds(test, 1, rounds=1, sweeps=1, after=int(test.rng.integers(101, 110))),
+        *play_rounds(test, 1, rounds=1, sweeps=int(test.rng.integers(101, 110)), after=1),
     ]
 
 

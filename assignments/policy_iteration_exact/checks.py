@@ -1,16 +1,15 @@
 """Each test calls `main` with more and more steps, and judges one half of every round."""
 
-from grader.api import Test, check
-from grader.audit.gridworld.answers import draw_gamma
-from grader.audit.gridworld.planner import Round, play_rounds
-from grader.audit.gridworld.planner_audit import audit_evaluation, audit_improvement
+from _gridworld.planner import Round, play_rounds
+from _gridworld.planner_audit import audit_evaluation, audit_improvement
+from grader.api import Test, check, odd_value
 
 
 def play(test: Test) -> list[Round]:
     return [
         # Only a low gamma shows whether the improvement discounts.
-        *play_rounds(test, draw_gamma(test, 0.25, 0.45), rounds=6),
-        *play_rounds(test, draw_gamma(test, 0.7, 0.87), rounds=9),
+        *play_rounds(test, odd_value(test, 0.25, 0.45), rounds=6),
+        *play_rounds(test, odd_value(test, 0.7, 0.87), rounds=9),
         # So close to 1, a fixed number of sweeps is far from the solution.
         *play_rounds(test, 0.999, rounds=5),
     ]

@@ -1,19 +1,19 @@
 """Each test judges the student's own rollouts. They are short, so that their first and last rewards both matter."""
 
-from grader.api import Test, check
-from grader.audit.gridworld.answers import draw_gamma
-from grader.audit.gridworld.learner_audit import audit_estimates, audit_policy
-from grader.audit.gridworld.rollouts import Run, Settings, play_rollouts
+from _gridworld.learner_audit import audit_estimates, audit_policy
+from _gridworld.rollouts import RolloutRun, Settings, play_rollouts
+from grader.api import Test, check, odd_value
 
 
-def play(test: Test) -> list[Run]:
+def play(test: Test) -> list[RolloutRun]:
     return play_rollouts(
         test,
         # Without exploring, a single action can prove a mistake.
-        Settings(draw_gamma(test, 0.8, 0.88), length=int(test.rng.integers(11, 16)), rounds=8, epsilon=0),
+        Settings(odd_value(test, 0.8, 0.88), length=int(test.rng.integers(11, 16)), rounds=8, epsilon=0),
         Settings(1, length=int(test.rng.integers(17, 24)), rounds=5, epsilon=0),
-        Settings(draw_gamma(test, 0.6, 0.8), length=6, rounds=45, epsilon=int(test.rng.integers(61, 70)) / 100),
-        Settings(draw_gamma(test, 0.3, 0.55), length=3, rounds=30, epsilon=int(test.rng.integers(21, 30)) / 100),
+        # A step says most about a small error in the rate when ε is near 1.
+        Settings(odd_value(test, 0.6, 0.8), length=12, rounds=30, epsilon=odd_value(test, 0.93, 0.95)),
+        Settings(odd_value(test, 0.3, 0.55), length=3, rounds=30, epsilon=int(test.rng.integers(21, 30)) / 100),
     )
 
 

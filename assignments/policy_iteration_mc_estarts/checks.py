@@ -1,19 +1,18 @@
 """Each test judges the student's own rollouts. They are short, so that their first and last rewards both matter."""
 
-from grader.api import Test, check
-from grader.audit.gridworld.answers import draw_gamma
-from grader.audit.gridworld.learner_audit import audit_estimates, audit_policy
-from grader.audit.gridworld.rollouts import Run, Settings, play_rollouts
+from _gridworld.learner_audit import audit_estimates, audit_policy
+from _gridworld.rollouts import RolloutRun, Settings, play_rollouts
+from grader.api import Test, check, odd_value
 
 
-def play(test: Test) -> list[Run]:
+def play(test: Test) -> list[RolloutRun]:
     return play_rollouts(
         test,
-        Settings(draw_gamma(test, 0.6, 0.85), length=int(test.rng.integers(3, 6)), rounds=14),
-        Settings(draw_gamma(test, 0.3, 0.55), length=2, rounds=20),
+        Settings(odd_value(test, 0.6, 0.85), length=int(test.rng.integers(3, 6)), rounds=14),
+        Settings(odd_value(test, 0.3, 0.55), length=2, rounds=20),
         Settings(1, length=int(test.rng.integers(11, 16)), rounds=6),
         # The policy may have settled in the others. Here its last improvement shows.
-        Settings(draw_gamma(test, 0.6, 0.85), length=4, rounds=1),
+        Settings(odd_value(test, 0.6, 0.85), length=4, rounds=1),
     )
 
 

@@ -34,7 +34,7 @@ class Tally(NamedTuple):
 
 
 def tally(event: str, chances: Floats, happened: Bools) -> Tally:
-    """Counts the trials whose outcome was open."""
+    """Counts an event for `refuting`. `chances` has its chance in each trial, given all that came before."""
     uncertain = (chances > 0) & (chances < 1 - 1e-12)
     trials, observed = int(np.count_nonzero(uncertain)), int(np.count_nonzero(happened & uncertain))
     return Tally(event, trials, float(chances @ uncertain), observed)

@@ -1,26 +1,11 @@
-"""Builds the tables and curves that a report's page shows beside a verdict."""
+"""The learning curve that a report's page shows beside a verdict."""
 
 import numpy as np
 
-from grader.checks.choices import Choices
-from grader.report import Curve, StepTable
+from grader.report import Curve
 from reference.arrays import Floats
 
-_STEPS_BEFORE, _STEPS_AFTER = 5, 2
 _POINTS = 80
-
-
-def steps_around(view: Choices, step: int, rewards: Floats) -> StepTable:
-    """The rows of `view` near `step`, the one that no correct learner takes."""
-    shown = range(max(step - _STEPS_BEFORE, 0), min(step + _STEPS_AFTER + 1, len(view.actions)))
-    rows = []
-    for row in shown:
-        action, values = view.actions[row], view.values[row]
-        best = int(values.argmax())
-        figures = f"{rewards[row]:.4f}", f"{values[action]:.4f}", best, f"{values[best]:.4f}"
-        rows.append([str(cell) for cell in (view.first_step + row, action, *figures)])
-    columns = ["Step", f"Your {view.noun}", "Reward", "Its estimate", f"Best {view.noun}", "Best estimate"]
-    return StepTable(columns, rows, step - shown.start)
 
 
 def curve(x_label: str, y_label: str, yours: Floats, reference: Floats | None) -> Curve:

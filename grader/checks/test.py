@@ -3,6 +3,7 @@
 import functools
 from collections.abc import Callable
 from types import SimpleNamespace
+from typing import Any
 
 import numpy as np
 
@@ -30,6 +31,7 @@ class Test:
         self.offered = assignment.offered
         self.course = SimpleNamespace(**assignment.offered.settings)
         self.notes: list[str] = []
+        self.last_run: Any = None  # kept by a driver whose runs know the call before them
         # For the report's page. The curve is a function, since it is drawn only when a page is wanted.
         self.steps: StepTable | None = None
         self.draw_curve: Callable[[], Curve] | None = None

@@ -50,7 +50,8 @@ def ended(exit_code: int | None, limits: Limits) -> Failure:
     return Failure("crashed", f"Your program exited with code {exit_code} before it had finished.")
 
 
-def tampered(error: Exception) -> Failure:
+def tampered(error: Exception | str) -> Failure:
+    """For a driver to raise when the log from the student's process is not one that its recorder could have kept."""
     return Failure("crashed", f"Your program interfered with the grader's record of the run: {error}.")
 
 

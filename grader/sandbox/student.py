@@ -115,6 +115,11 @@ class Student:
                 if self._usage is None:
                     os.sched_setaffinity(self._process.pid, cores)
 
+    def time_used(self) -> tuple[float, float]:
+        """The seconds of CPU and of wall time that the test has taken so far, apart from overtime."""
+        cpu_seconds = self.run(sampling.cpu_time, returns=float)
+        return cpu_seconds - self._overtime_cpu, max(self._watchdog.waited() - self._overtime_wall, 0.0)
+
     @contextmanager
     def overtime(self) -> Iterator[tuple[float, float]]:
         """For work that the grader chooses to add, such as a longer look. Its time is not held against the student.

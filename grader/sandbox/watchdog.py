@@ -43,6 +43,10 @@ class Watchdog(threading.Thread):
         self._done.set()
         self.join()
 
+    def waited(self) -> float:
+        """The seconds that count against the wall-clock limit."""
+        return max(self._waited - _queued_seconds(self._process.pid), 0.0)
+
     def run(self) -> None:
         last = time.monotonic()
         while not self._done.wait(_INTERVAL):
@@ -67,7 +71,7 @@ class Watchdog(threading.Thread):
             if process.num_threads() > self._limits.threads:
                 return "threads"
         wall_limit = self.stretch * self._limits.wall_limit
-        if self._waited > wall_limit and self._waited - _queued_seconds(process.pid) > wall_limit:
+        if self._waited > wall_limit and self.waited() > wall_limit:
             return "wall"
         scratch = self._process.uncapped_scratch
         if scratch and _overfull(scratch, process.pid, self._limits.scratch_mb):

@@ -8,51 +8,56 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
 from numpy.random import Generator
 
-from reference.bandits import BanditLearner, Baseline, EpsilonGreedy, Gradient, UpperConfidenceBound
+from reference.bandits import BanditLearner, Baseline, Gradient, UpperConfidenceBound
+from reference.behaviour import EpsilonGreedy
 from reference.testbed import Performance, run_testbed
 
 ARMS, RUNS, STEPS = 10, 2000, 1000
 
 Curves = dict[str, Performance]
 
-# For each method, its learner for a setting, and the powers of two that the book tries.
-_STUDY: dict[str, tuple[Callable[[float], BanditLearner], range]] = {
-    "ε-greedy (ε)": (lambda epsilon: EpsilonGreedy(arms=ARMS, epsilon=epsilon), range(-7, -1)),
-    "gradient (α)": (lambda alpha: Gradient(arms=ARMS, step_size=alpha), range(-5, 3)),
-    "UCB (c)": (lambda c: UpperConfidenceBound(arms=ARMS, c=c), range(-4, 3)),
-    "optimistic greedy, α = 0.1 (Q₁)": (lambda q: EpsilonGreedy(arms=ARMS, step_size=0.1, initial=q), range(-2, 3)),
+
+def _epsilon_greedy(runs: int, epsilon: float, step_size: float = 0.0, initial: float = 0.0) -> BanditLearner:
+    return BanditLearner(ARMS, EpsilonGreedy(epsilon), step_size, initial, states=runs)
+
+
+# For each method, its learner for a number of runs and a setting, and the powers of two that the book tries.
+_STUDY: dict[str, tuple[Callable[[int, float], BanditLearner], range]] = {
+    "ε-greedy (ε)": (_epsilon_greedy, range(-7, -1)),
+    "gradient (α)": (lambda runs, alpha: Gradient(ARMS, alpha, states=runs), range(-5, 3)),
+    "UCB (c)": (lambda runs, c: UpperConfidenceBound(ARMS, c, states=runs), range(-4, 3)),
+    "optimistic greedy, α = 0.1 (Q₁)": (lambda runs, initial: _epsilon_greedy(runs, 0, 0.1, initial), range(-2, 3)),
 }
 
 
 def epsilon_curves(rng: Generator, runs: int = RUNS) -> Curves:
-    learners = {f"ε = {epsilon}": EpsilonGreedy(arms=ARMS, epsilon=epsilon) for epsilon in (0.1, 0.01, 0)}
-    return _compare(learners, rng, runs)
+    return _compare({f"ε = {epsilon}": _epsilon_greedy(runs, epsilon) for epsilon in (0.1, 0.01, 0)}, rng)
 
 
 def optimism_curves(rng: Generator, runs: int = RUNS) -> Curves:
     learners = {
-        "optimistic greedy: Q₁ = 5, ε = 0": EpsilonGreedy(arms=ARMS, step_size=0.1, initial=5),
-        "realistic ε-greedy: Q₁ = 0, ε = 0.1": EpsilonGreedy(arms=ARMS, step_size=0.1, epsilon=0.1),
+        "optimistic greedy: Q₁ = 5, ε = 0": _epsilon_greedy(runs, 0, step_size=0.1, initial=5),
+        "realistic ε-greedy: Q₁ = 0, ε = 0.1": _epsilon_greedy(runs, 0.1, step_size=0.1),
     }
-    return _compare(learners, rng, runs)
+    return _compare(learners, rng)
 
 
 def ucb_curves(rng: Generator, runs: int = RUNS) -> Curves:
     learners = {
-        "UCB, c = 2": UpperConfidenceBound(arms=ARMS, c=2),
-        "ε-greedy, ε = 0.1": EpsilonGreedy(arms=ARMS, epsilon=0.1),
+        "UCB, c = 2": UpperConfidenceBound(ARMS, c=2, states=runs),
+        "ε-greedy, ε = 0.1": _epsilon_greedy(runs, 0.1),
     }
-    return _compare(learners, rng, runs)
+    return _compare(learners, rng)
 
 
 def baseline_curves(rng: Generator, runs: int = RUNS) -> Curves:
     baselines: dict[str, Baseline] = {"with": "all_rewards", "without": "none"}
     learners = {
-        f"α = {alpha}, {word} baseline": Gradient(arms=ARMS, step_size=alpha, baseline=baseline)
+        f"α = {alpha}, {word} baseline": Gradient(ARMS, alpha, baseline, states=runs)
         for word, baseline in baselines.items()
         for alpha in (0.1, 0.4)
     }
-    return _compare(learners, rng, runs, mean=4)
+    return _compare(learners, rng, mean=4)
 
 
 def parameter_study(rng: Generator, runs: int = RUNS) -> dict[str, dict[float, float]]:
@@ -60,20 +65,17 @@ def parameter_study(rng: Generator, runs: int = RUNS) -> dict[str, dict[float, f
     seed = rng.integers(2**32)
 
     def score(learner: BanditLearner) -> float:
-        return float(run_testbed(learner, np.random.default_rng(seed), runs, STEPS).reward.mean())
+        return float(run_testbed(learner, np.random.default_rng(seed), STEPS).reward.mean())
 
     return {
-        label: {2.0**power: score(learner(2.0**power)) for power in powers}
+        label: {2.0**power: score(learner(runs, 2.0**power)) for power in powers}
         for label, (learner, powers) in _STUDY.items()
     }
 
 
-def _compare(learners: Mapping[str, BanditLearner], rng: Generator, runs: int, mean: float = 0.0) -> Curves:
+def _compare(learners: Mapping[str, BanditLearner], rng: Generator, mean: float = 0.0) -> Curves:
     seed = rng.integers(2**32)  # the same bandits for every learner
-    return {
-        label: run_testbed(learner, np.random.default_rng(seed), runs, STEPS, mean)
-        for label, learner in learners.items()
-    }
+    return {label: run_testbed(each, np.random.default_rng(seed), STEPS, mean) for label, each in learners.items()}
 
 
 def _plot(axes: Axes, curves: Curves, *, optimal: bool) -> None:

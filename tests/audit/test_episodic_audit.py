@@ -2,19 +2,18 @@ import pytest
 
 from grader.assignment.catalogue import BUNDLED
 from grader.assignment.loading import find_assignment
-from grader.audit.episodic.replay import replay
-from grader.checks.hosting import EpisodicRun, RecordedEpisode
+from grader.audit.replay import Model, replay
+from grader.audit.run import EpisodicRun
 from grader.grading.job import Job, run_job
 from grader.submission.submission import Submission
 from reference.monte_carlo import MonteCarloControl
+from reference.trace import RecordedEpisode, Trace
 
 # An instructor's own learner, which updates after every step and sees arrays for states.
 TD_CHECKS = """
     import gymnasium
     import numpy as np
-    from grader.audit.episodic.audit import EpisodicAudit
-    from grader.checks.hosting import play_episodes
-    from reference.policies import epsilon_greedy
+    from grader.api import EpisodicAudit, epsilon_greedy, play_episodes
 
     class QLearning:
         online = True
@@ -90,7 +89,7 @@ def test_an_instructors_step_by_step_learner_is_a_model(make_assignment, result_
 def test_truncation_taken_for_termination_is_caught(make_assignment, result_of):
     result = result_of(make_assignment(TD_CHECKS), TD_LEARNER.replace("not terminated", "not done"), "everything")
     assert result.verdict == "wrong"
-    assert result.message.startswith("`main` returned Q[")
+    assert result.message.startswith("Your code returned Q[")
     assert result.curve
 
 
@@ -126,8 +125,7 @@ def test_odd_play_and_odd_results_are_wrong(result_of, old, new, message, diagno
 
 def test_a_process_whose_run_was_ended_can_be_called_again(make_assignment, result_of):
     checks = """
-        from grader.environments.random_mdp import RandomMDP
-        from grader.checks.hosting import play_episodes
+        from grader.api import RandomMDP, play_episodes
 
         @check
         def again(test):
@@ -144,8 +142,8 @@ def test_a_process_whose_run_was_ended_can_be_called_again(make_assignment, resu
 def test_large_values_that_are_nearly_equal_count_as_tied():
     # The second action is behind by less than `np.isclose` allows, and is taken in the third episode.
     episodes = [RecordedEpisode([0], [action], [reward]) for action, reward in ((0, -100), (1, -100.0009), (1, 0))]
-    played = replay(EpisodicRun({}, episodes, None, None), lambda run: MonteCarloControl(1, 2, epsilon=0))
-    assert played.choices.first_impossible() is None
+    model = Model(lambda run: MonteCarloControl(1, 2, epsilon=0))
+    assert replay(EpisodicRun({}, Trace.of(episodes)), model).first_impossible() is None
 
 
 def test_two_mistakes_are_each_named_in_their_own_test(result_of):

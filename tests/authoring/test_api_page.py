@@ -10,8 +10,6 @@ from support import ROOT
 
 from grader import api
 
-AWAITING_THE_ONE_AUDIT = {"EPSILON_GREEDY_MISTAKES", "RecordedEpisode"}
-
 
 @pytest.fixture(scope="module")
 def script():
@@ -21,7 +19,7 @@ def script():
 def test_every_name_has_a_docstring(script):
     """That of a variable is a text on the line after it."""
     documented = {entry.name for entry in script["entries"]() if entry.docstring}
-    assert sorted(set(api.__all__) - documented - AWAITING_THE_ONE_AUDIT) == []
+    assert sorted(set(api.__all__) - documented) == []
 
 
 def test_the_page_has_every_name_and_no_other(script):

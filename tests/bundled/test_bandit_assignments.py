@@ -3,10 +3,12 @@
 import subprocess
 import sys
 
+import numpy as np
 import pytest
 from support import example, verdicts
 
 from grader.assignment.catalogue import BUNDLED
+from grader.assignment.checks import importing_from
 
 NAMES = ["bandits", "bandit_strategies", "nonstationary_bandits", "contextual_bandits"]
 LOOP = "    for "  # the first loop of a solution is that of `main`
@@ -98,3 +100,16 @@ def test_a_mistake_that_does_not_show_again_is_not_named(grade_code):
     coin = "env.greedy(args.epsilon * (1 if args.bandits == 4 else 0.75))"  # right only in the confirming calls
     report = grade_code("bandits", solution("bandits", ("env.greedy(args.epsilon)", coin)), ["exploration"])
     assert (report.test_results[0].verdict, report.test_results[0].diagnosis) == ("wrong", None)
+
+
+@pytest.mark.parametrize("walk", [0, 0.1])
+@pytest.mark.parametrize("states", [1, 3])
+def test_the_judge_recomputes_the_rewards_that_the_student_saw(walk, states):
+    with importing_from(BUNDLED / "bandits"):
+        from _bandits.driver import _for_the_student
+        from _bandits.environment import MultiArmedBandits
+        from _bandits.problem import Bandit
+    bandit = Bandit(arms=4, steps=50, seed=3, trend=-1, walk=walk, states=states)
+    env, actions = MultiArmedBandits(_for_the_student(bandit), 0.1), np.arange(50) % 4
+    env.reset()
+    assert [env.step(action) for action in actions] == bandit.rewards(actions, resets=1).tolist()

@@ -4,8 +4,12 @@ import numpy as np
 import pytest
 from gymnasium.utils.env_checker import check_env
 
-from grader.environments.blackjack import Blackjack
+from grader.assignment.catalogue import BUNDLED
+from grader.assignment.checks import importing_from
 from reference.blackjack import DECISIONS, HIT, STATES, STICK, control, predict, stick_from
+
+with importing_from(BUNDLED / "blackjack"):
+    from game import Blackjack
 
 CARDS = [*range(1, 10), 10, 10, 10, 10]
 

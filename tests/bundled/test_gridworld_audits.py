@@ -4,7 +4,10 @@ import numpy as np
 import pytest
 
 from grader.assignment.catalogue import BUNDLED
-from grader.audit.gridworld.answers import greedy_choices
+from grader.assignment.checks import importing_from
+
+with importing_from(BUNDLED / "policy_iteration"):
+    from _gridworld.answers import greedy_choices
 
 ITERATIVE, EXACT = "policy_iteration", "policy_iteration_exact"
 STARTS, SOFT = "policy_iteration_mc_estarts", "policy_iteration_mc_egreedy"
@@ -126,11 +129,15 @@ def test_further_mistakes_are_named(result_of, test, changes, name):
 
 
 @pytest.mark.parametrize(
-    ("log", "verdict"), [("'steps'", "crashed"), ("np.zeros(4)", "crashed"), ("np.full((9, 4), np.nan)", "wrong")]
+    ("log", "verdict"), [("'steps'", "crashed"), ("np.zeros(4)", "crashed"), ("np.full((9, 5), np.nan)", "wrong")]
 )
 def test_a_malformed_log_is_no_grader_error(result_of, log, verdict):
-    forge = f"import grader.environments.gridworld as g; g.sample = lambda *_: [([0] * 11, [0] * 11), {log}]\n"
-    assert result_of(STARTS, "estimates", {"def main(": forge + "def main("}).verdict == verdict
+    # The recorder makes its table with numpy, which shares the student's process.
+    forge = "real = np.array; np.array = lambda *a, **k: Forged() if a[1:] == (np.float64,) else real(*a, **k)\n"
+    forge += f"class Forged:\n    def reshape(self, *shape): return {log}\n"
+    result = result_of(STARTS, "estimates", {"def main(": forge + "def main(", "args.gamma**step": "1"})
+    assert result.verdict == verdict
+    assert ("interfered" in result.message) == (verdict == "crashed")
 
 
 @pytest.mark.parametrize("test", ["policy", "other_policy"])

@@ -7,11 +7,14 @@ import numpy as np
 import pytest
 
 from grader.assignment.catalogue import BUNDLED
-from grader.audit.off_policy.runs import BEHAVIOUR, TARGET
-from grader.environments.frozen_lake import Slips
+from grader.assignment.checks import importing_from
 from reference.importance_sampling import ImportanceSampling
 from reference.mdp import FiniteMDP, state_values
-from reference.monte_carlo import Episode
+from reference.trace import RecordedEpisode
+
+with importing_from(BUNDLED / "importance_sampling"):
+    from driver import BEHAVIOUR, TARGET
+    from lake import Slips
 
 FOLDER = BUNDLED / "importance_sampling"
 SOLUTION = (FOLDER / "solution.py").read_text(encoding="utf-8")
@@ -39,7 +42,7 @@ def course_episodes():
     """What Gymnasium plays under seed 42, with the draws made in bulk. A reset takes one draw, and so does a step."""
     draws = iter(np.random.default_rng(42).random(500_000).tolist()[1:])
     actions = iter(np.random.default_rng(42).integers(4, size=500_000).tolist())
-    episodes = [Episode() for _ in range(max(PUBLISHED))]
+    episodes = [RecordedEpisode() for _ in range(max(PUBLISHED))]
     for episode in episodes:
         state, terminated, _ = 0, False, next(draws)
         while not terminated:
@@ -65,7 +68,7 @@ def test_the_solution_gives_a_published_output():
 )
 def test_an_episode_worked_on_paper(weighted, first_visit, value):
     # The returns are 0.5 + 3/2 and 3, and the weights 4 and 2.
-    episode, policies = Episode([0, 0], [0, 0], [0.5, 3]), (np.array([[1.0, 0]]), np.array([[0.5, 0.5]]))
+    episode, policies = RecordedEpisode([0, 0], [0, 0], [0.5, 3]), (np.array([[1.0, 0]]), np.array([[0.5, 0.5]]))
     assert estimates([episode], *policies, gamma=0.5, weighted=weighted, first_visit=first_visit) == [value]
 
 
@@ -120,11 +123,10 @@ def test_a_forged_record_earns_nothing(grade_code, forgery):
         import argparse, sys
         parser = argparse.ArgumentParser()
         def main(args):
-            from grader.environments.frozen_lake import Walk
             frame = sys._getframe()
-            while "record" not in frame.f_locals:
+            while "walks" not in frame.f_locals:
                 frame = frame.f_back
-            frame.f_locals["record"].walks += [Walk(float(n), {forgery}) for n in range(args.episodes)]
+            frame.f_locals["walks"].extend((float(n), {forgery}) for n in range(args.episodes))
             return [0] * 16
     """
     assert grade_code("importance_sampling", code, ["weights"]).score == 0

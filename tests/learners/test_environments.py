@@ -10,8 +10,7 @@ from hypothesis import strategies as st
 from grader.api import EvaluationEnv
 from grader.assignment.catalogue import BUNDLED
 from grader.assignment.checks import importing_from
-from grader.environments.bandit import Bandit, MultiArmedBandits
-from grader.sandbox.worker.actions import InvalidAction
+from grader.sandbox.worker.actions import InvalidAction, checked_action
 
 with importing_from(BUNDLED / "q_learning"):
     from _npfl.binning import unrounded_edge
@@ -68,19 +67,10 @@ def test_gymnasium_accepts_our_environments(make):
     check_env(make(), skip_render_check=True)
 
 
-@pytest.mark.parametrize("walk", [0, 0.1])
-def test_the_judge_recomputes_the_rewards_that_the_student_saw(walk):
-    bandit = Bandit(arms=4, steps=50, seed=3, trend=-1, walk=walk)
-    env = MultiArmedBandits(bandit)
-    env.reset()
-    actions = np.arange(50) % 4
-    assert [env.step(action) for action in actions] == bandit.rewards(actions, resets=1).tolist()
-
-
 @pytest.mark.parametrize("action", [-1, 4, 1.0, None, "1", np.array([1, 2])])
 def test_invalid_actions_are_refused(action):
     with pytest.raises(InvalidAction):
-        MultiArmedBandits(Bandit(arms=4, steps=5, seed=0)).step(action)
+        checked_action(action, 4)
 
 
 def finish(env):

@@ -13,6 +13,7 @@ _seed_plainly = random.Random.seed
 
 
 def seed_everything(seed: int) -> None:
+    """In the student's process: seeds `random`, numpy, and every generator that is made without a seed after this."""
     _seed_plainly(_entropy, seed)
     random.seed(_entropy.getrandbits(64))
     np.random.seed(_entropy.getrandbits(32))

@@ -20,8 +20,6 @@ def warm_up() -> None:
     """Does once, before forking, the first-use work that every student process would repeat."""
     import cloudpickle  # noqa: F401
 
-    import grader.environments.bandit  # noqa: F401
-
     parser = argparse.ArgumentParser()
     parser.add_argument("--seed", type=int, help="Seed.")
     parser.parse_args(["--seed=1"])

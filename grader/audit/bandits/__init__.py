@@ -1,1 +1,0 @@
-"""The trace audit for bandit learners."""

@@ -1,1 +1,0 @@
-"""The trace audit for learners that play episodes in a Gymnasium environment."""

@@ -1,1 +1,0 @@
-"""Audits off-policy prediction on FrozenLake."""

@@ -1,0 +1,98 @@
+"""One call of the student's code, as a driver recorded it."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Any, ClassVar, NamedTuple
+
+from grader.errors import Wrong
+from grader.sandbox.student import called_with
+from reference.arrays import Bools, Ints
+from reference.trace import RecordedEpisode, Trace
+
+
+class Coin(NamedTuple):
+    """Where the environment offers to toss the coin of ε-greedy code: what it answered before each step."""
+
+    epsilon: float
+    asked: Bools  # exactly once, and with this ε
+    said_greedy: Bools
+
+
+@dataclass(frozen=True, eq=False)
+class EpisodicRun:
+    """One call of the student's code: its `flags`, what it did, and what it `returned`.
+
+    `episodes` lists what it did in `env` as `RecordedEpisode`s, and `trace` has the same as arrays. A driver of your
+    own can make one from a `Trace`, and subclass it to word its steps differently.
+    """
+
+    flags: dict[str, Any]
+    trace: Trace
+    returned: Any = None
+    env: Any = None
+    again: "Callable[[int], EpisodicRun] | None" = None  # plays a fresh run like this one, of a given length
+    previous: "EpisodicRun | None" = None  # the call before it in the same process, for state that leaks
+    unjudged: Bools | None = None  # the steps on which any action will do, such as exploring starts
+    coin: Coin | None = None
+    replays: dict[Any, Any] = field(default_factory=dict, init=False, repr=False)  # the audit's cache
+
+    action_word: ClassVar[str] = "action"
+    verb: ClassVar[str] = "took"
+    experience: ClassVar[str] = "your experience so far makes"
+    unit: ClassVar[str] = "episode"  # what `clock` and `planned` count
+    earning: ClassVar[str] = "return"  # of one unit
+
+    @property
+    def episodes(self) -> list[RecordedEpisode]:
+        return self.trace.episodes
+
+    @property
+    def action_count(self) -> int:
+        return int(self.env.action_space.n)
+
+    @property
+    def planned(self) -> int | None:
+        """The length that the student was asked for, if any."""
+        return self.flags.get("episodes")
+
+    @property
+    def clock(self) -> Ints:
+        """For each step, how many units were finished before it."""
+        return self.trace.episode_numbers
+
+    def place(self, row: int) -> dict[str, int]:
+        """Where a step stands, counted from 1."""
+        return {"Episode": self.trace.episode_numbers[row] + 1, "Step": self.trace.step_numbers[row] + 1}
+
+    def describe_place(self, row: int) -> str:
+        return ", ".join(f"{name} {number}" for name, number in self.place(row).items()).capitalize()
+
+    def describe_action(self, action: int) -> str:
+        return f"{self.action_word} {action}"
+
+    def describe_state(self, row: int) -> str | None:
+        return str(self.trace.states[row])
+
+    def describe_entry(self, symbol: str, entry: tuple[int, ...]) -> str:
+        """An entry of the returned table."""
+        return f"{symbol}{list(entry)}"
+
+    def expect_length(self, exactly: bool) -> None:
+        """Unless `exactly`, the length may be a little off, so that this fault need not cost every test."""
+        played = len(self.episodes)
+        if not played:
+            raise Wrong("Your code played no episode. It should call env.reset() and env.step() on the given `env`.")
+        if self.planned is None:
+            return
+        if played != self.planned and (exactly or played < 0.9 * self.planned - 1):
+            raise Wrong(f"Your code played {played} episodes instead of {self.planned}.")
+        for number, episode in enumerate(self.episodes, start=1):
+            if not episode.over:
+                raise Wrong(f"Your code left episode {number} after step {len(episode.actions)}, before it had ended.")
+
+
+def expect_episodes(*runs: EpisodicRun) -> None:
+    """Raises `Wrong` unless each run has exactly as many episodes as its flag `episodes` asks for."""
+    for run in runs:
+        with called_with(run.flags):
+            run.expect_length(exactly=True)

@@ -1,1 +1,0 @@
-"""Seeded environments. Student processes can read these, so they hold no learner."""
