@@ -34,10 +34,6 @@ class Solution:
         return self.candidate.progress == Progress.TEMPLATE
 
     @property
-    def files(self) -> dict[str, bytes]:
-        return self.layout.files | {self.source.file: self.source.code}
-
-    @property
     def running_files(self) -> dict[str, bytes]:
         """Those whose imports a test may need. The imports of a notebook's experiments are not among them."""
         if not self.source.excerpt:
