@@ -12,6 +12,7 @@ import zipfile
 from pathlib import Path
 
 import pytest
+from jupyter_files import notebook
 from support import RETURNS_TRUE, ROOT, example, write_tree
 from venvs import environment_with_dependencies, packages_of, run_in, skip_unless_it_starts
 
@@ -90,6 +91,7 @@ def test_gradescope_sets_up_and_grades(tmp_path, grade_code, make_assignment):
             assert test["visibility"] == "visible"  # or Gradescope would hide the total
             assert result.hidden or result.message in test["output"]  # so the seeds were the same
     assert 0 < results["score"] < 3
+    assert submit(root, {"mine.ipynb": notebook("%ls", example("bandits/solution.py"))})[1]["score"] == 3
 
     lay_out_gradescope(root, make_assignment(HIDDEN_FIRST, HIDE))
     done, results = submit(root, {"a.py": "def main(x): return x"})
@@ -196,6 +198,14 @@ def test_recodex_arrives_at_our_points(tmp_path, recodex_worker, grade_code):
     assert 0 < points_for(calculators.weighted(scores, weights), 3, 0) == report.points < 3
     with zipfile.ZipFile(io.BytesIO((box / "rlgrade-judge").read_bytes())) as judge:
         assert not [name for name in judge.namelist() if re.search("solution|accepted|wrong", name)]
+
+
+def test_recodex_grades_a_notebook(tmp_path, recodex_worker, make_assignment):
+    folder = make_assignment("@check\ndef one(test): return test.student.call('answer')", 'entry = "answer"')
+    write_tree(folder, {"template.ipynb": notebook("def answer(): ...")})
+    work = notebook("!ls", "def answer(): return 0.5", "while True: answer()")
+    box = write_tree(export("recodex", folder, tmp_path / "box"), {"mine.ipynb": work})
+    assert judged(recodex_worker, box, "one mine.ipynb")[0] == 0.5
 
 
 @pytest.mark.parametrize(
