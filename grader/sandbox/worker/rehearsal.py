@@ -17,7 +17,9 @@ _WRITING = os.O_WRONLY | os.O_RDWR
 
 
 def rehearse_guards(scratch: str) -> None:
-    writable = _prefixes([scratch])
+    # On Windows, matplotlib keeps its list of fonts in the user's own folders, and it is slow to make again.
+    profile, local = (os.environ.get(name, scratch) for name in ("USERPROFILE", "LOCALAPPDATA"))
+    writable = _prefixes([scratch, os.path.join(profile, ".matplotlib"), os.path.join(local, "matplotlib")])
     installation = [sys.prefix, sys.base_prefix, *filter(None, sys.path), os.path.dirname(os.path.dirname(__file__))]
     readable = writable + _prefixes([*installation, *_SYSTEM_FOLDERS, os.environ.get("SYSTEMROOT", scratch)])
 
