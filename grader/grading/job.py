@@ -186,8 +186,8 @@ def _withheld(result: TestResult, reason: str) -> TestResult:
 
 
 def _as_template(result: TestResult) -> TestResult:
-    """What the tests make of a template is of no help, unless it crashed."""
-    message = result.message if result.verdict == "crashed" else ""
+    """What the tests make of a template is of no help, unless it crashed or its result was measured."""
+    message = result.message if result.verdict == "crashed" or result.measurement else ""
     name = "unfinished" if result.diagnosis_name == "unfinished" else _TEMPLATE.name  # it raised NotImplementedError
     return replace(result, message=message, steps=None, diagnosis=_TEMPLATE.text, diagnosis_name=name)
 
