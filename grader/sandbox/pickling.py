@@ -71,12 +71,12 @@ class _NotingPickler(_Pickler):
 class _Kept:
     pickled: bytes
     bindings: list[Binding]
-    attributes: dict[type, list[str]]
+    sizes: dict[type, int]
     changed: bool = False  # for good, since the student's process may have been sent the change
 
     def is_current(self) -> bool:
         self.changed |= any(namespace.get(name, _MISSING) is not value for namespace, name, value in self.bindings)
-        self.changed |= any(_attributes(owner) != names for owner, names in self.attributes.items())
+        self.changed |= any(_size(owner) != size for owner, size in self.sizes.items())
         return not self.changed
 
 
@@ -91,12 +91,13 @@ def _pickled_once(value: Callable[..., Any]) -> _Kept | None:
         return None
     if not all(_is_constant(bound) for _, _, bound in bindings):
         return None
-    attributes = {each: _attributes(each) for each in pickler.by_value if isinstance(each, type)}
-    return _Kept(buffer.getvalue(), bindings, attributes)
+    sizes = {each: _size(each) for each in pickler.by_value if isinstance(each, type)}
+    return _Kept(buffer.getvalue(), bindings, sizes)
 
 
-def _attributes(owner: type) -> list[str]:
-    return [name for name in vars(owner) if not _is_special(name) and name != "_abc_impl"]
+def _size(owner: type) -> int:
+    """The number of its attributes, less the one that pickling an instance adds."""
+    return len(vars(owner)) - ("__slotnames__" in vars(owner))
 
 
 def _bindings(value: FunctionType | type) -> Iterator[Binding]:
@@ -104,7 +105,7 @@ def _bindings(value: FunctionType | type) -> Iterator[Binding]:
     namespace: Mapping[str, Any]
     if isinstance(value, type):
         namespace = vars(value)
-        names = _attributes(value)
+        names = [name for name in namespace if not _is_special(name) and name != "_abc_impl"]
     else:
         namespace = value.__globals__
         names = [step.argval for step in _instructions(value.__code__) if step.opname in ("LOAD_GLOBAL", "LOAD_NAME")]

@@ -3,6 +3,7 @@
 import ctypes
 import errno
 import fcntl
+import functools
 import os
 import socket
 import struct
@@ -40,6 +41,7 @@ class _Program(ctypes.Structure):
     _fields_ = [("length", ctypes.c_ushort), ("instructions", ctypes.c_char_p)]
 
 
+@functools.cache
 def prepare_call_rules() -> Callable[[], None]:
     """Builds the filter, and returns the function that binds the calling process by it."""
     rules = seccomp.SyscallFilter(ERRNO(errno.EPERM))

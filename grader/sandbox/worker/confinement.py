@@ -1,9 +1,9 @@
 """Raises the guards around a student process. The server prepares them once, and each forked process enters them."""
 
 import ctypes
-import importlib
 import os
 import signal
+import sysconfig
 from contextlib import suppress
 from pathlib import Path
 
@@ -15,11 +15,13 @@ _PR_SET_PDEATHSIG, _PR_SET_NO_NEW_PRIVS = 1, 38
 _NOBODY = 65534
 
 
-def import_guards() -> None:
-    """Only saves time. If one cannot be imported, `Confinement` will say so where it is asked for."""
-    for module in ("file_rules", "call_rules"):
-        with found_by_the_loader(), suppress(Exception):
-            importlib.import_module(f"grader.sandbox.worker.{module}")
+def load_guards() -> None:
+    """Only saves each server time. If a guard fails to load, `Confinement` will say so where it is asked for."""
+    with found_by_the_loader(), suppress(Exception):
+        from grader.sandbox.worker import call_rules, file_rules  # noqa: F401
+
+        call_rules.prepare_call_rules()
+        sysconfig.get_paths()
 
 
 class Confinement:

@@ -20,7 +20,7 @@ from typing import NoReturn
 import msgspec
 
 from grader.sandbox.worker import session
-from grader.sandbox.worker.confinement import Confinement, import_guards
+from grader.sandbox.worker.confinement import Confinement, load_guards
 from grader.sandbox.worker.protocol import MAX_OPEN_FILES, Ready, ServerSettings, Start, Usage
 from grader.sandbox.worker.scratch import Scratch
 from grader.sandbox.worker.warm_up import warm_up
@@ -30,8 +30,7 @@ _decode_start = msgspec.json.Decoder(Start).decode
 
 def prepare() -> None:
     """Does the work that is the same for every server."""
-    import_guards()
-    session.warm_up()
+    load_guards()
     warm_up()
 
 

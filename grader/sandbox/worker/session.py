@@ -1,6 +1,5 @@
 """The loop of a student process: take a request, run it, answer with plain data."""
 
-import argparse
 import os
 import pickle
 import traceback
@@ -14,15 +13,6 @@ from grader.sandbox.worker.program import Program, Unusable
 
 _MAX_FRAMES = 8
 _MAX_TEXT = 1000
-
-
-def warm_up() -> None:
-    """Does once, before forking, the first-use work that every student process would repeat."""
-    import cloudpickle  # noqa: F401
-
-    parser = argparse.ArgumentParser()
-    parser.add_argument("--seed", type=int, help="Seed.")
-    parser.parse_args(["--seed=1"])
 
 
 def serve(reader: int, writer: int) -> NoReturn:

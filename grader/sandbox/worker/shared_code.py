@@ -33,7 +33,8 @@ class SharedCode(Struct):
         if self.marshalled == NOT_SHARED:
             return compile(source, path, "exec", dont_inherit=True)
         code: CodeType = marshal.loads(self.marshalled)
-        _imp._fix_co_filename(code, path)  # as `import` does with a .pyc that has moved
+        # As `import` does with a .pyc that has moved.
+        _imp._fix_co_filename(code, path)  # type: ignore[attr-defined]
         return code
 
 
