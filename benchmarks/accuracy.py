@@ -22,7 +22,7 @@ PARTS = {
     "curve": accuracy_rates.epsilon_curve,
     "methods": accuracy_methods.side_by_side,
 }
-THRESHOLDS = ("monte_carlo", "q_learning")  # they judge a return, not a trace, and promise no false-fail rate
+THRESHOLDS = ("monte_carlo", "q_learning", "q_learning_tiles")  # these judge a return, and promise no false-fail rate
 AUDITED = [name for name in bundled_names() if name not in THRESHOLDS]
 
 

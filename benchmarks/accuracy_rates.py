@@ -13,7 +13,7 @@ from grader.grading.rates import PassRate
 
 LOOSE_BUDGET = 0.05
 SECRETS = 100
-ERRORS = (5, 10, 15, 20, 25, 30, 40, 50)  # of ε, in percent
+ERRORS = (2, 5, 10)  # of ε, in percent
 
 
 def _grade_correct(study: Study, assignment: str, times: int):
@@ -120,26 +120,34 @@ def diagnosis(study: Study) -> Table:
 def epsilon_curve(study: Study) -> Table:
     secrets = study.size(SECRETS)
     table = Table(
-        "Power against a wrong ε",
-        f"The solution of bandits, with its own coin and ε scaled. How many of {secrets} secrets catch it:",
-        ["ε is off by", "Too low", "Too high"],
-        "20% and more caught under at least 99% of secrets",
+        "Power against small faults in exploring",
+        f"The solution of bandits, with its own coin and one change. How many of {secrets} secrets catch it:",
+        ["Fault", "Caught"],
+        "all but ε off by 2% caught under at least 99% of secrets",
     )
     solution = examples("bandits", "right")[0]
     source, coin = solution.path.read_text("utf-8"), "env.greedy(args.epsilon)"
-    assert source.count(coin) == 1
+    faults = {
+        f"ε {error}% too {word}": (coin, f"np.random.random() >= {1 + sign * error / 100} * args.epsilon")
+        for error in ERRORS
+        for sign, word in ((-1, "low"), (1, "high"))
+    }
+    faults["`round(uniform(0, k - 1))`"] = (
+        "np.random.randint(args.bandits)",
+        "round(np.random.uniform(0, args.bandits - 1))",
+    )
 
     with tempfile.TemporaryDirectory() as scratch:
-
-        def scaled(percent: int):
-            path = Path(scratch, f"epsilon_{percent}", "bandits.py")
+        faulty = []
+        for number, (old, new) in enumerate(faults.values()):
+            assert source.count(old) == 1
+            path = Path(scratch, f"fault_{number}", "bandits.py")
             path.parent.mkdir()
-            path.write_text(source.replace(coin, f"np.random.random() >= {percent / 100} * args.epsilon"), "utf-8")
-            return replace(solution, name=path.parent.name, path=path, kind="wrong")
-
-        graded = study.grade_each([scaled(100 + sign * error) for error in ERRORS for sign in (-1, 1)], secrets)
-    caught = [sum(map(loses_points, reports)) for _, reports in graded]
-    for error, low, high in zip(ERRORS, caught[::2], caught[1::2], strict=True):
-        table.rows.append([f"{error}%", low, high])
-        table.met &= error < 20 or 100 * min(low, high) >= 99 * secrets
+            path.write_text(source.replace(old, new), "utf-8")
+            faulty.append(replace(solution, name=path.parent.name, path=path, kind="wrong"))
+        graded = study.grade_each(faulty, secrets)
+    for fault, (_, reports) in zip(faults, graded, strict=True):
+        caught = sum(map(loses_points, reports))
+        table.rows.append([fault, caught])
+        table.met &= fault.startswith("ε 2%") or 100 * caught >= 99 * secrets
     return table

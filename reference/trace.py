@@ -115,7 +115,8 @@ class Trace:
     @cached_property
     def is_last(self) -> Bools:
         """Marks the last step of each episode."""
-        return np.diff(self.episode_numbers, append=-1) != 0
+        is_last: Bools = np.diff(self.episode_numbers, append=-1) != 0
+        return is_last
 
     @cached_property
     def steps(self) -> list[Step]:

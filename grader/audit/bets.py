@@ -105,7 +105,8 @@ class Bets:
         targets[f"the {word} with the second-highest {self._choices.value_name}"] = runner_up
         targets[f"the {word} after the best one"] = (values.argmax(axis=1) + 1) % values.shape[1]
         events = self._events(shares, values, actions, targets)
-        return self._on_each_action() + [tally(f"When exploring, you chose {name}", *rest) for name, *rest in events]
+        others = [tally(f"When exploring, you chose {name}", chances, happened) for name, chances, happened in events]
+        return self._on_each_action() + others
 
     def _on_drawn_actions(self) -> list[Tally]:
         """Bets on each action, in ever shorter spans: a faulty learner may lean one way now and another later."""

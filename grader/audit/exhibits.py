@@ -39,7 +39,7 @@ def steps_around(choices: Choices, row: int) -> StepTable:
 
 def learning_curve(run: EpisodicRun, model: Model) -> Curve:
     """The mean earning so far, over that of correct learners in the same environment."""
-    yours = np.bincount(run.clock, run.trace.rewards)
+    yours = np.asarray(np.bincount(run.clock, run.trace.rewards), np.float64)
     reference = _reference_means(_Problem(repr(run.flags), type(run), run, model))
     return curve(run.unit.capitalize(), f"Mean {run.earning} so far", _means_so_far(yours), reference)
 

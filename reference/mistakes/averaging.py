@@ -141,7 +141,7 @@ def step_size_mistakes(words: Words = VALUES) -> list[Mistake[Change]]:
 
 
 def _go_on_from_earlier_calls(learner: Any, run: Any) -> None:
-    earlier_runs = []
+    earlier_runs: list[Any] = []
     while run.previous and run.previous.action_count == run.action_count:
         run = run.previous
         earlier_runs.insert(0, run)
