@@ -2,6 +2,8 @@
 
 import csv
 import io
+import re
+import shutil
 import zipfile
 from pathlib import Path
 
@@ -10,6 +12,7 @@ from support import write_tree
 
 from grader.assignment.loading import load_assignment
 from grader.cli import main as cli
+from grader.grading.job import Outcome, result_of
 
 SCORE_CHECKS = '''from grader.api import *
 @check
@@ -60,6 +63,9 @@ class Desk:
         self.printed = self.run("grade", "download.zip", "-a", "quiz", "--jobs=1", *options, code=code)
         return self.points() if code == 0 else self.printed
 
+    def copy_of_quiz(self, name):
+        return shutil.copytree("quiz", name)
+
     def rows(self, name="grades.csv"):
         return {row["student"]: row for row in read_csv(f"grades/{name}")}
 
@@ -71,3 +77,44 @@ class Desk:
 def desk(tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
     return Desk(capsys)
+
+
+@pytest.fixture
+def without_running_code(monkeypatch):
+    """For tests of what happens to results. No code runs: the score is read from a file that `scoring` made."""
+    monkeypatch.setattr("grader.classroom.running.Machines.run", _read_scores)
+
+
+def _read_scores(_machines, orders):
+    for position, order in enumerate(orders):
+        files = order.read().files
+        scores = {
+            name: int(found[1]) / 10 for name in files if (found := re.search(rb"return (\d+) / 10", files[name]))
+        }
+        [case] = order.assignment.tests.values()
+        if len(scores) == 1:
+            [(name, score)] = scores.items()
+            score /= 2 if "0.5 *" in order.assignment.file("checks.py").read_text() else 1
+            outcome = Outcome(result_of(case, "passed" if score == 1 else "wrong", score, ""), True, graded_file=name)
+        else:
+            outcome = Outcome(result_of(case, "skipped", None, "It is unclear which file to grade."), True, True)
+        yield position, [outcome]
+
+
+def course(more="", first="", **sheets):
+    """The files of a course with `quiz` in it. `more` goes into that assignment's table."""
+    listed = "".join(f'{name} = "{name}.csv"\n' for name in sheets)
+    settings = f'time_zone = "UTC"\n{first}\n[assignments.quiz]\n{more}\n[sheets]\n{listed}'
+    return {"course.toml": settings} | {f"{name}.csv": text for name, text in sheets.items()}
+
+
+def gradescope(*submissions):
+    """An export. Each submission is a name, an id, an address, the points that it earns, and perhaps a time."""
+    files, records = {}, []
+    for number, (name, sid, email, points, *time) in enumerate(submissions):
+        files[f"submission_{number}/a.py"] = scoring(points)
+        records.append(
+            f"submission_{number}:\n  :submitters:\n  - :name: {name}\n    :sid: '{sid}'\n    :email: {email}"
+        )
+        records += [f"  :created_at: {each} Z" for each in time]
+    return files | {"submission_metadata.yml": "\n".join(records)}

@@ -1,7 +1,6 @@
-"""From a score to whole points: the threshold, rounding, deadlines and the choice among attempts."""
+"""From a score to whole points: the threshold, rounding and deadlines."""
 
 import math
-from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import datetime
 from decimal import Decimal
@@ -42,22 +41,3 @@ class Deadlines:
         gap = self.late_points - self.points
         moved = -(-abs(gap) * (time - self.first) // (self.second - self.first))  # rounds up, in whole numbers
         return self.points + (moved if gap > 0 else -moved)
-
-
-@dataclass(frozen=True)
-class Attempt:
-    id: int
-    points: int | None  # None when the grader failed
-    overridden_points: Points | None = None
-    bonus_points: Points = 0
-    accepted: bool = False
-
-    @property
-    def total(self) -> Points:
-        return ((self.points or 0) if self.overridden_points is None else self.overridden_points) + self.bonus_points
-
-
-def best_attempt(attempts: Iterable[Attempt]) -> Attempt | None:
-    """An accepted attempt wins; otherwise the highest total, then the newest, which has the greatest id."""
-    graded = (attempt for attempt in attempts if (attempt.points, attempt.overridden_points) != (None, None))
-    return max(graded, key=lambda one: (one.accepted, one.total, one.id), default=None)

@@ -48,7 +48,11 @@ class Kind(Enum):
         "Several rows have this name",
         "If some are one student's, add a roster that has all their ids.",
     )
-    DOWNLOAD = "In the download", "Rename or mend the entry and grade again, if it is somebody's work."
+    SEVERAL_FOLDERS = (
+        "Work under several names counts for one student",
+        "If some of it is not theirs, use --withdraw with that name.",
+    )
+    DOWNLOAD = "In the download", "If that is wrong, rename or mend the entry and grade again."
     NOT_IN_WORKSHEET = (
         "A Moodle folder fits no participant or group of the worksheet, or several",
         "Download the submissions and the worksheet together, and grade again. Groups need distinct names.",
@@ -56,6 +60,10 @@ class Kind(Enum):
     NEWER_ON_MOODLE = (
         "The worksheet shows newer work than was graded",
         "Download the submissions and the worksheet again.",
+    )
+    SAME_TIME = (
+        "The worksheet gives new files the time of earlier ones",
+        "That is right if you mended them. If the student handed in again, give the time in the times sheet.",
     )
     NOT_LOADED = "The code could not be loaded", "This scores 0. If the slip is small, add an override."
     TEAM_IGNORED = (
@@ -71,6 +79,7 @@ class Kind(Enum):
         "Not applied, since nobody by that id has handed anything in",
         "Correct the id, or add a roster.",
     )
+    COLUMN_UNUSED = "A column of numbers is not read", "If it is to change points, give it one of the sheet's headings."
     NOT_IN_COURSE = "Graded, but not in the course file", "It counts for nothing until the course file lists it."
     LATE_ON_CANVAS = (
         "Canvas says late but not when, so these count as just past the deadline",

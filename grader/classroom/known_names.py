@@ -8,7 +8,7 @@ from msgspec import structs
 
 from grader.assignment.layers import locate
 from grader.classroom import batch
-from grader.classroom.downloads.reading import Known
+from grader.classroom.downloads.shapes import Known
 from grader.classroom.people.person import Directory
 from grader.classroom.people.roster import read_roster
 from grader.classroom.rules.course import Course

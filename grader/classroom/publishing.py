@@ -6,7 +6,7 @@ from pathlib import Path
 from grader.classroom import continuity
 from grader.classroom.attention import Kind, Notice
 from grader.classroom.batch import Batch, current_sources
-from grader.classroom.moves import find_moves, published_grades
+from grader.classroom.moves import Move, find_moves, published_grades
 from grader.classroom.outputs import class_page, feedback, folder, sheets
 from grader.classroom.outputs.canvas import canvas_uploads
 from grader.classroom.outputs.moodle import moodle_upload
@@ -14,6 +14,7 @@ from grader.classroom.outputs.overview import Overview
 from grader.classroom.outputs.uploads import Uploads
 from grader.classroom.rules.course import Course
 from grader.classroom.rules.gradebook import Gradebook, make_gradebook
+from grader.classroom.rules.standings import WITHHELD
 from grader.classroom.store.attempts import Attempt
 from grader.classroom.store.store import Store
 from grader.errors import needing_extra
@@ -33,6 +34,8 @@ def publish(batch: Batch, course: Course | None, store: Store, out: Path, simila
     uploads, first_uploads = _uploads(book, batch)
     notices = [*book.notices, *uploads.notices, *batch.notices, *_about_the_run(book, batch, out)]
     notices += continuity.out_of_date(current_sources(course, store), batch.attempts, batch.assignments)
+    if any(name != "canvas.csv" for name in uploads.files):
+        notices += _left_on_the_platform(moves)
     if similarity:
         notices += _similar_work(book, batch, store)
     tables = {"grades.csv": sheets.grades_csv(book)} | uploads.files
@@ -65,6 +68,13 @@ def _uploads(book: Gradebook, batch: Batch) -> tuple[Uploads, dict[str, dict[str
             uploads.files |= moodle.files
             uploads.notices += moodle.notices
     return uploads, first_uploads
+
+
+def _left_on_the_platform(moves: list[Move]) -> Iterator[Notice]:
+    for move in moves:
+        if move.before not in ("", WITHHELD) and move.after in ("", WITHHELD):
+            cause = f"{move.person}, {move.assignment}: earlier uploads had {move.before}"
+            yield Notice(Kind.STILL_ON_PLATFORM, cause)
 
 
 def _about_the_run(book: Gradebook, batch: Batch, out: Path) -> Iterator[Notice]:

@@ -68,7 +68,6 @@ def _details(report: Report) -> list[RenderableType]:
         if printed := result.output.splitlines()[-5:]:
             lines += [Text(wording.GUTTER + line, "dim") for line in ["The last lines printed:", *printed]]
         lines.append(Text())
-    if not report.course_grade:
-        lines.append(Text(wording.total(report), f"bold {_COLOURS.get(report.status, 'red')}"))
-    told = report.course_grade and report.course_note
-    return lines + [Text(remark) for remark in wording.remarks(report) if remark != told]
+    total = Text(wording.total(report), f"bold {_COLOURS.get(report.status, 'red')}")
+    remarks = [Text(remark) for remark in wording.remarks(report) if remark != report.course_note]
+    return [*lines, *remarks, total] if report.course_grade else [*lines, total, *remarks]

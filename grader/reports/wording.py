@@ -54,7 +54,7 @@ def remarks(report: Report) -> list[str]:
     if report.graded_file:
         lines.append(f"Graded file: {report.graded_file}")
     lines += report.warnings
-    if report.status == "grader_error":
+    if report.status == "grader_error" and not report.course_grade:
         lines.append("The grader failed, so there is no grade. This is not the submission's fault.")
     if report.public_tests_left_out:
         lines.append("Only some tests were run, so these points are not the grade.")

@@ -1,11 +1,11 @@
-"""The eight worked examples of ReCodEx's scoring, and the edges around them."""
+"""Worked examples of ReCodEx's scoring, and the edges around them."""
 
 from datetime import UTC, datetime, timedelta
 
 import pytest
 
 from grader.assignment.calculators import expression, uniform, weighted
-from grader.assignment.points import Attempt, Deadlines, best_attempt, points_for
+from grader.assignment.points import Deadlines, points_for
 
 FIRST = datetime(2026, 10, 1, tzinfo=UTC)
 SECOND = FIRST + timedelta(days=6)
@@ -52,17 +52,6 @@ def test_interpolation_rounds_the_loss_up():
     deadlines = Deadlines(FIRST, 10, SECOND, 4, interpolate=True)
     times = FIRST, FIRST + TICK, FIRST + DAY, FIRST + DAY + TICK, FIRST + 3 * DAY
     assert [deadlines.maximum_at(time) for time in times] == [10, 9, 9, 8, 7]
-
-
-def test_the_newer_of_equal_attempts_wins_unless_the_other_is_accepted():
-    newer = Attempt(2, 9, overridden_points=5, bonus_points=3)
-    assert newer.total == 8
-    assert best_attempt([Attempt(1, 8), newer]).id == 2
-    assert best_attempt([Attempt(1, 8, accepted=True), newer]).id == 1
-
-
-def test_an_attempt_that_broke_the_grader_is_never_the_best():
-    assert best_attempt([Attempt(1, 0), Attempt(2, None, accepted=True)]).id == 1
 
 
 def test_ten_tenths_are_exactly_one():

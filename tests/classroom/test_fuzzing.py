@@ -15,7 +15,8 @@ from support import ROOT, example
 from test_downloads import METADATA, WORKSHEET
 
 from grader.assignment.layers import read_layers
-from grader.classroom.downloads.reading import Known, open_download
+from grader.classroom.downloads.reading import open_download
+from grader.classroom.downloads.shapes import Known
 from grader.classroom.people.roster import read_roster
 from grader.classroom.rules.course import read_course
 from grader.classroom.rules.gradebook import make_gradebook

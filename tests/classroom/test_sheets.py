@@ -5,6 +5,7 @@ from zoneinfo import ZoneInfo
 
 import openpyxl
 import pytest
+from classes import course, scoring
 
 from grader.classroom.people.person import Directory
 from grader.classroom.people.roster import read_roster
@@ -130,3 +131,81 @@ def test_an_ambiguous_date_needs_the_course_to_say_which_comes_first():
     assert PRAGUE.for_column(["2/11/2026", "20/11/2026"]).moment("2/11/2026").month == 11
     assert PRAGUE.moment("20/11/2026") == PRAGUE.moment("11/20/2026")
     assert [Calendar(ZoneInfo("UTC"), order).moment("2/11/2026").month for order in (True, False)] == [11, 2]
+
+
+OVERRIDES = "student,assignment,points,reason\n"
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "cause"),
+    [
+        ("overrides", OVERRIDES + '7,bandits,1,"Ill\n12,bandits,2,Ill\n', "row 2: a quote"),
+        ("overrides", OVERRIDES + '7,bandits,1,"Ill\n12,bandits,2,"Ill"\n', "row 2: a quote"),
+        ("overrides", OVERRIDES + '7,bandits,1,"Ill\n12,bandits,2,Ill"\n', "row 2: a quote"),
+        ("overrides", OVERRIDES + '7,bandits,1,"Ill\n12, bandits, 2, Ill"\n', "row 2: a quote"),
+        ("overrides", OVERRIDES + '7,bandits,1,"Ill\n' + "12,bandits,2,Ill\n" * 9000, "row 2: a quote"),
+        ("exam", 'student;exam;note\n7;1;\n12;2;"x', "row 3: a quote"),
+        ("overrides", OVERRIDES + "7,bandits,30,Typo", "row 2: 30 points are more than the 3"),
+        ("overrides", "student,assignment,points,bonsu,reason\n7,bandits,1,1,A", "'bonsu' is nearly 'bonus'"),
+        ("overrides", "student,assignment,points,Bonus (extra),reason\n7,bandits,1,1,A", "is nearly 'bonus'"),
+        ("overrides", "student,assignment,points,attempt no,reason\n7,bandits,1,1,A", "is nearly 'attempt'"),
+        ("overrides", "student,assignment,points,override,reason\n7,bandits,1,2,A", "could both be the points"),
+        (
+            "overrides",
+            "id,task,attempt,accepted,why\n7,bandits,1,y,A\n7,bandits,2,y,A",
+            "row 3: an earlier row accepts",
+        ),
+        ("exam", "student,exam,comunity\n7,50,5", "'comunity' is nearly 'community'"),
+        ("exam", "student,exam\n7,5 5", "'5 5' is not a number"),
+        ("exam", "id,name,exam\n7,Žofie Příkladová,50", "row 2: the id is that of 007"),
+        ("exam", "id,student,exam\n7,Žofie Příkladová,50", "row 2: the id is that of 007"),
+        ("exam", "student,first name,last name,exam\n7,Tom,Typo,50", "row 2: the id is that of 007"),
+        ("exam", "id,student,exam\n7,12,50", "row 2: '7' could be 007"),
+        ("exam", "number,name,exam\n12,Jan Dvořák,50", "row 2: the id is that of 12"),
+    ],
+    ids=range(19),
+)
+def test_what_could_be_misread_is_refused(tmp_path, name, content, cause):
+    (tmp_path / "sheet.csv").write_text(content, encoding="utf-8")
+    with pytest.raises(CannotGrade, match=cause):
+        decisions(tmp_path, name, "sheet.csv")
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "student,assignment,bonus pts,reason\n7,bandits,2,Ill",
+        "Number,Student,assignment,bonus,reason\n12,007,bandits,2,Ill",
+        "id,name,assignment,bonus,reason\n7,Honza Dvořák,bandits,2,Ill",
+        'student,assignment,bonus,reason,note\n7,bandits,2,"Ill, in May,\nin June, July, August, too","x"',
+        'student,assignment,bonus,reason\n"Dvořák, Jan" ,bandits,2,"Ill" he says',
+        'student,assignment,bonus,reason\n7,bandits,2,A 5" screen',
+    ],
+    ids=range(6),
+)
+def test_what_is_untidy_but_clear_is_read(tmp_path, content):
+    (tmp_path / "sheet.csv").write_text(content, encoding="utf-8")
+    [((person, _), overrides)] = decisions(tmp_path, "overrides", "sheet.csv").overrides.items()
+    assert (person.id, overrides[None].bonus) == ("007", 2)
+
+
+@pytest.mark.parametrize("headings", ["submitted,time", "date,time", "submitted,", "submission date,submission time"])
+def test_a_date_and_its_time_in_two_columns(tmp_path, headings):
+    (tmp_path / "sheet.csv").write_text(f"student,assignment,{headings}\n7,bandits,2026-11-03,18:00")
+    [times] = decisions(tmp_path, "times", "sheet.csv").times.values()
+    assert times == {None: datetime(2026, 11, 3, 17, tzinfo=UTC)}
+
+
+def test_a_date_alone_is_refused_if_a_deadline_falls_within_that_day(desk):
+    desk.write(course("deadline = 2026-11-03 12:00:00", times="student,assignment,submitted\nada,quiz,2026-11-03"))
+    assert "give the time of day" in desk.grade({"ada/a.py": scoring(1)}, code=2)
+
+
+def test_a_dotted_date_has_the_day_first_whatever_the_course_says():
+    assert Calendar(ZoneInfo("UTC"), day_first=False).moment("4.11.2026 10:00").month == 11
+
+
+def test_a_large_bonus_and_an_unread_column_of_numbers_are_listed(tmp_path):
+    (tmp_path / "sheet.csv").write_text("student,assignment,bonus,penalty,reason\n7,bandits,30,1,A")
+    notices = decisions(tmp_path, "overrides", "sheet.csv").notices
+    assert [notice.kind.name for notice in notices] == ["COLUMN_UNUSED", "OVERRIDE_UNUSUAL"]

@@ -76,6 +76,9 @@ def _about_the_work(name: str, worksheet: Worksheet, book: Gradebook) -> Iterato
         last = None if participant.draft else participant.submitted_at
         if last and all(time and time.replace(tzinfo=None) < last for time in times):
             yield Notice(Kind.NEWER_ON_MOODLE, f"{last:%Y-%m-%d %H:%M}", person, name)
+        from_moodle = [attempt.sender.submitted_at for attempt in attempts if attempt.sender.platform == "moodle"]
+        if last and from_moodle.count(last) > 1 and book.course.task(name).deadlines:
+            yield Notice(Kind.SAME_TIME, f"{last:%Y-%m-%d %H:%M}", person, name)
     for person, standing in standings.items():
         if f"moodle folder/{name}" in person.ids and standing.reckonings:
             yield Notice(Kind.NOT_IN_WORKSHEET, "", person, name)

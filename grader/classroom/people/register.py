@@ -87,6 +87,7 @@ def _real_name(name: str) -> str:
 def _give_unique_ids(others: Sequence[Person], roster: Sequence[Person]) -> None:
     """An id names a row in every file and a folder of feedback, so nobody may get one that is taken."""
     taken = {person.id for person in roster} | {value for person in roster for value in person.ids.get("id", [])}
+    taken |= {text.lstrip("0") for text in taken if text.isdecimal()}  # as a spreadsheet would have them
     for person in others:
         platform = next(iter(person.ids), "name").partition("/")[0].split()[0]
         wishes = [person.id, *person.ids.get("email", []), f"{platform} {person.id}"]

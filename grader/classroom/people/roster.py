@@ -115,14 +115,14 @@ def _has_canvas_columns(row: Row) -> bool:
 def _person(row: Row, from_canvas: bool) -> Person:
     ids = {column: tidy(row[column]) for column in _ID_COLUMNS if row[column]}
     ids = {kind: value for kind, value in ids.items() if kind == "id" or not is_placeholder(value)}
-    name = _name(row)
-    if row["student"] and (name or ("id" not in row.cells and "sis" not in row.cells)):
-        if "id" in ids and "id" not in row.vague:
-            ids["login"] = ids.get("login", tidy(row["student"]))
-        else:
-            ids = {"id": ""} | ids | {"id": tidy(row["student"])}
-    else:
-        name = name or row["student"]
+    name, student, others = _name(row), tidy(row["student"]), re.split(r"[,;]", row["other"])
+    # The column `student` holds a name where only the id has a column of its own, and otherwise an id.
+    if not name and row.cells.keys() & {"id", "sis"}:
+        name = student
+    elif "id" in ids and "id" not in row.vague:
+        others.append(student)
+    elif student:
+        ids = {"id": student} | {kind: value for kind, value in ids.items() if kind != "id"}
     has_ids = bool(row.cells.keys() & _ID_COLUMNS.keys() or ids)
     own_id = next(iter(ids.values()), "") if has_ids else tidy(name)
     if not own_id:
@@ -135,7 +135,7 @@ def _person(row: Row, from_canvas: bool) -> Person:
     by_kind = {kind: [value] for kind, value in ids.items()}
     if "sis" in ids:
         by_kind.setdefault("id", []).append(ids["sis"])
-    if others := [tidy(text) for text in re.split(r"[,;]", row["other"]) if text.strip()]:
+    if others := [tidy(text) for text in others if text.strip()]:
         by_kind["other"] = list(dict.fromkeys([*others, *(word for text in others for word in _ids_within(text))]))
     return Person(own_id, tidy(name), by_kind, on_roster=True)
 

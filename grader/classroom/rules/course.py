@@ -1,5 +1,6 @@
 """The course file."""
 
+import functools
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from datetime import datetime
@@ -128,8 +129,13 @@ def course_without_rules(points: Mapping[str, int]) -> Course:
     return Course(None, "", Calendar(ZoneInfo("UTC")), tasks)
 
 
+@functools.cache
+def _zones() -> dict[str, str]:
+    return {zone.lower(): zone for zone in available_timezones() - {"localtime"}}
+
+
 def _zone(name: str, path: Path) -> ZoneInfo:
-    zones = {zone.lower(): zone for zone in available_timezones() - {"localtime"}}
+    zones = _zones()
     if name.strip().lower() not in zones:
         hint = suggestion(name, zones.values(), listing=False) or "Write it like Europe/Prague."
         raise CannotGrade(f"{path}: 'time_zone': there is no zone '{name}'. {hint}")

@@ -1,5 +1,6 @@
 """The instructor's sheets: extensions, overrides, submission times and exam points."""
 
+import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from datetime import datetime
@@ -19,6 +20,7 @@ T = TypeVar("T")
 Key = TypeVar("Key")
 Cell = tuple[Person, str]  # with the assignment's name in the store
 
+_NUMBER = r"[+-]?\d{1,3}([.,]\d+)?"
 _ASSIGNMENT = {"assignment": Column(["assignment"], ["task", "homework"])}
 _ATTEMPT = _ASSIGNMENT | {"attempt": Column(["attempt"], decides_points=True)}
 _EXTENSIONS = _ASSIGNMENT | {
@@ -76,9 +78,11 @@ def read_decisions(course: Course, directory: Directory, roster: Roster) -> Deci
     def rows(sheet: str, columns: Columns, *required: list[str]) -> Iterator[tuple[Row, Person]]:
         if not sheet:
             return
-        for row in read_table(
-            course.sheet(sheet), {**PERSON_COLUMNS, **columns}, [["student", *PERSON_COLUMNS], *required]
-        ):
+        path = course.sheet(sheet)
+        table = read_table(path, {**PERSON_COLUMNS, **columns}, [["student", *PERSON_COLUMNS], *required])
+        if columns in (_OVERRIDES, _EXAM):
+            found.notices += [Notice(Kind.COLUMN_UNUSED, f"{path}: '{text}'") for text in _unread_numbers(table)]
+        for row in table:
             if person := person_in(row, directory, roster):
                 yield row, person
             else:
@@ -108,6 +112,12 @@ def read_decisions(course: Course, directory: Directory, roster: Roster) -> Deci
     for row, person in rows(sheets.exam, _EXAM, ["exam"]):
         _keep(found.exams, person, _exam(row, course), row)
     return found
+
+
+def _unread_numbers(table: list[Row]) -> list[str]:
+    """The headings of such columns. One like `penalty` or `retake` may be meant to count."""
+    headings = (text for row in table for text, cell in row.unread.items() if text and re.fullmatch(_NUMBER, cell))
+    return [one_line(text) for text in dict.fromkeys(headings)]
 
 
 def _task(row: Row, course: Course) -> Task:

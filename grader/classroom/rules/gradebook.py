@@ -154,6 +154,9 @@ def _standings(
         for number in decisions.times.get(cell, {}):
             if number and number > len(own.get(person, [])):
                 standing.notice(Kind.OVERRIDE_UNUSED, f"attempt {number}")
+        folders = [each.attempt.sender for each in own.get(person, []) if each.attempt.sender.platform == "folder"]
+        if len(names := sorted({folder.student for folder in folders})) > 1:
+            standing.notice(Kind.SEVERAL_FOLDERS, ", ".join(names))
         note_what_counts(standing)
     return standings
 

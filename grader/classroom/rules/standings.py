@@ -9,6 +9,8 @@ from grader.classroom.people.person import Person
 from grader.classroom.rules.reckoning import Entry, Reckoning, Terms, best_of, reckon
 from grader.report import Report
 
+WITHHELD = "withheld"
+
 
 @dataclass
 class Standing:
@@ -51,7 +53,7 @@ class Standing:
     def grade(self) -> str:
         """As every output shows it, such as `3 +1 / 4`. Empty if there is nothing to grade."""
         if self.points is None:
-            return "withheld" if self.withheld else ""
+            return WITHHELD if self.withheld else ""
         return f"{self.points}{f' {self.bonus:+}' if self.bonus else ''} / {self.max_points}"
 
     @property

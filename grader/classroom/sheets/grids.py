@@ -61,7 +61,9 @@ def _splittings(path: Path) -> Iterator[Grid]:
 
 def _is_misquoted(row: list[str], written: str, separator: str) -> bool:
     """Quotes that break the rules are harmless, as in `"Bob" Smith`, unless a cell took in a separator or a line."""
-    if '"' not in written or not any(mark in cell for cell in row for mark in (separator, "\n", "\r")):
+    if '"' not in written or not any(
+        "\n" in cell or "\r" in cell or (separator in cell and '"' in cell) for cell in row
+    ):
         return False
     without_padding = re.sub(rf'" +(?=[{separator}\r\n])', '"', written)
     try:

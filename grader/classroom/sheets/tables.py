@@ -126,8 +126,11 @@ def refuse_broken_quotes(path: Path, grid: Grid, heading_row: int) -> None:
 
 
 def _looks_like_a_row(line: str, grid: Grid, separators: int) -> bool:
-    """In a sentence, a comma is followed by a space."""
-    return line.count(grid.separator) >= max(separators, 1) and f"{grid.separator} " not in line[:20]
+    """In a sentence, commas are followed by spaces, and no number stands alone between two."""
+    parts = line.split(grid.separator)
+    if len(parts) <= max(separators, 1):
+        return False
+    return any(part.strip().isdecimal() for part in parts) or not all(part.startswith(" ") for part in parts[1:])
 
 
 def _find_layout(path: Path, columns: Columns, required: Sequence[Sequence[str]]) -> _Layout:

@@ -75,7 +75,18 @@ class Worksheet(Struct, frozen=True, dict=True):
         absent = [each for each in earlier.participants if each.number not in self._numbered]
         if earlier.headings != self.headings:
             absent = [replace(each, cells=[]) for each in absent]
-        return Worksheet(self.headings, self.participants + absent, self.grade_position, self.translated)
+        present = self.participants
+        if earlier._is_newer_than(self):  # it knows of extensions that were granted since
+            granted = {each.number: each.extended_to for each in earlier.participants}
+            present = [replace(each, extended_to=granted.get(each.number) or each.extended_to) for each in present]
+        return Worksheet(self.headings, present + absent, self.grade_position, self.translated)
+
+    def _is_newer_than(self, other: "Worksheet") -> bool:
+        mine, theirs = (
+            max((each.submitted_at for each in sheet.participants if each.submitted_at), default=datetime.min)
+            for sheet in (self, other)
+        )
+        return mine > theirs
 
     @functools.cached_property
     def _numbered(self) -> dict[str, Participant]:
@@ -196,7 +207,7 @@ def _participant(row: list[str], positions: dict[str, int], kept: list[int], tra
         submitted_at=_time(cell("Last modified (submission)")),
         draft=cell("Status").lower().startswith("draft"),
         extended_to=extended_to,
-        grade=cell("Grade").removeprefix("-") and cell("Grade"),
+        grade="" if cell("Grade") == "-" else cell("Grade"),
         maximum=cell("Maximum grade"),
         locked=cell("Grade can be changed").lower() == "no",
     )
