@@ -8,7 +8,7 @@ from pytest import approx
 
 from reference.bandits import BanditLearner, Baseline, Gradient, UnbiasedStep, UpperConfidenceBound
 from reference.behaviour import DecayingEpsilonGreedy, EpsilonGreedy, Fixed, Situations, Softmax
-from reference.trace import Step
+from reference.trace import RecordedEpisode, Step, Trace
 
 LEARNERS = {
     "random": lambda states: BanditLearner(3, Fixed([1 / 3] * 3), states=states),
@@ -139,3 +139,13 @@ def test_each_state_learns_from_its_own_rewards():
     for state, arm, reward in (0, 0, 1), (1, 0, 5), (0, 0, 3), (1, 1, 7):
         learner.update(Step(state, arm, reward, 0))
     assert learner.values.tolist() == [[2, 9], [5, 7], [9, 9]]
+
+
+@pytest.mark.parametrize("name", ["optimistic", "constant step", "unbiased"])
+def test_the_shortcut_gives_what_the_learner_knew_before_each_step(name):
+    rng, quick, plain = np.random.default_rng(0), LEARNERS[name](1), LEARNERS[name](1)
+    trace = Trace.of([RecordedEpisode([0] * 40, rng.integers(3, size=40).tolist(), rng.normal(size=40).tolist(), 0)])
+    for known, step in zip(quick.replay_values(trace), trace.steps, strict=True):
+        assert known.tolist() == plain.values[0].tolist()
+        plain.update(step)
+    assert quick.values.tolist() == plain.values.tolist()
