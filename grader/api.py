@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from grader.audit.choices import TIE_TOLERANCE as TIE_TOLERANCE
     from grader.audit.engine import EpisodicAudit as EpisodicAudit
     from grader.audit.hosted_driver import play_episodes as play_episodes
+    from grader.audit.own_env import play_own_env as play_own_env
     from grader.audit.replay import Learner as Learner
     from grader.audit.run import Coin as Coin
     from grader.audit.run import EpisodicRun as EpisodicRun

@@ -34,6 +34,7 @@ class TruncatedLambdaReturn:
     policy_once_a_step: bool = False  # an episode's last updates all use the target policy from before the first
 
     online = True
+    chooses_early = False
 
     def __post_init__(self) -> None:
         self.values = np.zeros(len(self.model))

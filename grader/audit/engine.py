@@ -121,7 +121,10 @@ class EpisodicAudit:
     def _cause_of_values(
         self, test: Test, runs: Sequence[EpisodicRun], failed: EpisodicRun, models: list[Model]
     ) -> Diagnosis | None:
-        suspects = [each for each in _applied(self.value_mistakes, models) if self._gives_the_results(each.model, runs)]
+        suspects = _applied(self.value_mistakes, models)
+        # A mistake that does not apply to some runs fits those, so the one that failed clears most suspects soonest.
+        for evidence in ([failed], runs):
+            suspects = [each for each in suspects if self._gives_the_results(each.model, evidence)]
         fresh = _played(self.confirm_values, test, suspects[0], failed) if suspects else None
         return None if fresh is None else diagnose(suspects, lambda model: self._gives_the_results(model, fresh))
 

@@ -14,7 +14,7 @@ ROWS, COLUMNS = 4, 12
 START, GOAL = 36, 47  # the ends of the bottom row; the cliff lies between them
 MOVES = [(-1, 0), (0, 1), (1, 0), (0, -1)]
 RUNS, EPISODES = 50, 500
-METHODS = {"Sarsa": Sarsa, "Q-learning": QLearning}
+METHODS: dict[str, type[TemporalDifference]] = {"Sarsa": Sarsa, "Q-learning": QLearning}
 _SMOOTHING = 10  # episodes
 
 
@@ -49,7 +49,7 @@ def train(method: type[TemporalDifference], rng: Generator) -> tuple[TemporalDif
 
 
 def rewards_while_learning(canvas: Figure, rng: Generator) -> None:
-    """Cliff walking (Example 6.6): Q-learning learns the path along the edge, and so falls more often than Sarsa."""
+    """Cliff walking. Q-learning learns the path along the edge, and so falls more often than Sarsa."""
     canvas.set_size_inches(10, 5)
     axes = canvas.subplots()
     for name, method in METHODS.items():

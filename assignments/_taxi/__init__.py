@@ -1,0 +1,1 @@
+"""What td_algorithms and trace_algorithms share."""

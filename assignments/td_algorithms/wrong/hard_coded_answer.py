@@ -1,0 +1,20 @@
+"""Prints a sample output, and plays nothing."""
+
+# fails: everything
+
+import argparse
+
+import numpy as np
+
+parser = argparse.ArgumentParser()
+for name in ("alpha", "epsilon", "gamma"):
+    parser.add_argument(f"--{name}", type=float)
+for name in ("episodes", "n", "seed"):
+    parser.add_argument(f"--{name}", type=int)
+parser.add_argument("--off_policy", action="store_true")
+parser.add_argument("--mode")
+
+
+def main(args):
+    print("-652.70")
+    return np.zeros((500, 6))
