@@ -110,7 +110,7 @@ def decaying(test: Test) -> None:
         play(test, "decaying", 700, 10, epsilon=1, decay=0.9, epsilon_min=0.78, lead=3),
     ]
     AUDITS["decaying"].choices(test, *runs)
-    expect_reusable_args(test, AUDITS["decaying"], runs[2:3])
+    expect_reusable_args(test, AUDITS["decaying"], runs[1:2])
 
 
 @check

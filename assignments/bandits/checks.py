@@ -48,10 +48,13 @@ def learner(run: EpisodicRun) -> BanditLearner:
 def confirm(test: Test, mistake: Mistake[Any], failed: EpisodicRun) -> list[BanditRun]:
     settings = {name: failed.flags[name] for name in ("alpha", "epsilon", "initial")}
     if any(mistake.name == each.name for each in EXPLORATION_MISTAKES):
-        return [
-            play(test, steps, arms=arms, alpha=settings["alpha"], epsilon=epsilon, **CLEAR_LEAD)
-            for steps, arms, epsilon in ((1500, 4, 0.35), (1500, 4, 0.66), (1500, 12, 0.9))
-        ]
+        alpha = settings["alpha"]
+        runs = [play(test, 1500, arms=4, alpha=alpha, epsilon=epsilon, **CLEAR_LEAD) for epsilon in (0.35, 0.66)]
+        # The first steps, which those leave unjudged, tell a rate that falls quickly from one that is always low.
+        runs.append(play(test, 30, alpha=alpha, epsilon=0.9, mean=9))
+        if mistake.name in ("epsilon_too_low", "epsilon_too_high"):  # it may be by little
+            runs.append(play(test, 4000, arms=16, alpha=alpha, epsilon=0.94, **CLEAR_LEAD))
+        return runs
     race = CLOSE_RACE | {"mean": settings["initial"] - 0.2}
     return [play(test, 400, arms=failed.action_count, **settings, **race)]
 

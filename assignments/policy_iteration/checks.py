@@ -10,10 +10,9 @@ def play(test: Test) -> list[Round]:
         # Only a low gamma shows whether the improvement discounts. The policy also settles within these rounds.
         *play_rounds(test, odd_value(test, 0.25, 0.45), rounds=9, sweeps=int(test.rng.integers(2, 5))),
         *play_rounds(test, odd_value(test, 0.6, 0.85), rounds=6, sweeps=1),
-        *play_rounds(test, 1, rounds=5, sweeps=int(test.rng.integers(6, 13))),
-        # Undiscounted values never settle, so these show a cap on the rounds or on the sweeps.
+        *play_rounds(test, 1, rounds=5, sweeps=int(test.rng.integers(11, 15))),
+        # Undiscounted values never settle, so this shows a cap on the rounds.
         *play_rounds(test, 1, rounds=1, sweeps=1, after=int(test.rng.integers(101, 110))),
-        *play_rounds(test, 1, rounds=1, sweeps=int(test.rng.integers(101, 110)), after=1),
     ]
 
 

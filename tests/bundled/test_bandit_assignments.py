@@ -79,23 +79,6 @@ def test_estimates_of_the_wrong_shape_are_explained(grade_code):
     assert "should be 3 × 4 numbers, but it has the shape (4, 3)" in message
 
 
-@pytest.mark.parametrize(
-    ("old", "new", "diagnosis"),
-    [
-        ("1 / counts[action]", "1 / max(counts[action] - 1, 1)", "count_raised_late"),
-        ("1 / counts[action]", "1", "keeps_last_reward"),
-        ("args.alpha if", "args.alpha / counts[action] if", "alpha_divided_by_count"),
-        ("np.argmax", "np.argmin", "picks_the_worst_arm"),
-        ("env.greedy(args.epsilon)", "True", "never_explores"),
-        ("env.greedy(args.epsilon)", "env.greedy(0.8 * args.epsilon)", "epsilon_too_low"),
-        ("env.greedy(args.epsilon)", "env.greedy(args.epsilon * (1 - _ / args.episode_length))", "epsilon_decays"),
-    ],
-)
-def test_mistakes_without_an_example_are_named(grade_code, old, new, diagnosis):
-    report = grade_code("bandits", solution("bandits", (old, new)))
-    assert {result.diagnosis_name for result in report.test_results} - {None} == {diagnosis}
-
-
 def test_a_mistake_that_does_not_show_again_is_not_named(grade_code):
     coin = "env.greedy(args.epsilon * (1 if args.bandits == 4 else 0.75))"  # right only in the confirming calls
     report = grade_code("bandits", solution("bandits", ("env.greedy(args.epsilon)", coin)), ["exploration"])

@@ -226,7 +226,7 @@ def test_a_pickled_agent_a_multiplied_seed_and_gyms_logger(grade_code):
 
 
 def test_a_mistake_that_leaves_ties_does_not_explain_another(grade_code):
-    """Under this secret, ties at the initial value once made skipped updates look the likeliest."""
-    secret = "accuracy/wrong/explores_only_other_arms.py/151"
-    report = grade_code("bandits", example("bandits/wrong/explores_only_other_arms.py"), ["other_settings"], secret)
-    assert report.test_results[0].diagnosis_name == "explores_only_other_arms"
+    """Ties at the initial value can make skipped updates look the likeliest. Short runs may name nothing at all."""
+    code = example("bandits/wrong/explores_only_other_arms.py")
+    reports = [grade_code("bandits", code, ["other_settings"], f"ties/{number}") for number in range(8)]
+    assert {report.test_results[0].diagnosis_name for report in reports} - {None} == {"explores_only_other_arms"}
