@@ -184,8 +184,8 @@ PARTS = {part.__name__: part for part in (quick, *FULL_RUN)}
 if __name__ == "__main__":
     if unknown := set(sys.argv[1:]) - set(PARTS):
         sys.exit(f"There is no part {unknown.pop()}. Choose from: {', '.join(PARTS)}.")
-    for package in ("grader", "reference"):  # as pip does on installing
-        compileall.compile_dir(PEERS.parents[1] / package, quiet=1)
+    for package in ("grader", "reference", "assignments"):  # as pip does on installing
+        compileall.compile_dir(PEERS.parents[1] / package, quiet=2)
     for part in [PARTS[name] for name in sys.argv[1:]] or FULL_RUN:
         with tempfile.TemporaryDirectory() as scratch:
             part(Path(scratch))
