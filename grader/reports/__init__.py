@@ -7,7 +7,7 @@ if TYPE_CHECKING:
     from grader.report import Report
 
 # Each format's module, which has a `render(report)`.
-FORMATS = {"text": "terminal", "json": "json", "html": "pages", "junit": "junit", "markdown": "markdown"}
+FORMATS = {"text": "text", "json": "json", "html": "pages", "junit": "junit", "markdown": "markdown"}
 
 
 def render(report: "Report", format_name: str) -> str:

@@ -14,7 +14,7 @@ def test_a_page_of_three_thousand_students_sorts_searches_and_links(desk, browse
         {"roster.csv": roster, "course.toml": 'time_zone = "UTC"\n[assignments.quiz]\n[sheets]\nroster = "roster.csv"'}
     )
     # Rendering 3,000 students' text feedback would only take time.
-    monkeypatch.setattr("grader.reports.terminal.render", lambda report: "")
+    monkeypatch.setattr("grader.reports.text.render", lambda report: "")
     desk.grade({f"s #{n}/a.py": scoring((n + 3) % 11) if n % 100 else "def main(:" for n in range(3000)})
 
     page, noise = browser.new_page(), []

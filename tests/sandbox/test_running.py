@@ -6,7 +6,7 @@ import pytest
 from support import RETURNS_TRUE, example, verdicts
 
 from grader.reports import json as json_format
-from grader.reports import terminal
+from grader.reports import text
 
 PLAIN = example("bandits/accepted/plain.py")
 PICK = "np.argmax(q) if env.greedy(args.epsilon) else np.random.randint(args.bandits)"
@@ -94,7 +94,7 @@ def test_a_timed_out_test_shows_no_invented_values(grade_code, make_assignment):
     report = grade_code(make_assignment(RETURNS_TRUE, TIGHT), "while True: pass")
     assert report.test_results[0].cpu_time_exceeded
     assert report.test_results[0].measurement is None
-    assert "None" not in terminal.render(report)
+    assert "None" not in text.render(report)
 
 
 THREE_FUNCTIONS = "".join(
@@ -155,7 +155,7 @@ def test_a_hidden_test_gives_its_inputs_away_in_no_way(grade_code, make_assignme
     checks = "@check\ndef secret(test):\n    raise Wrong(f\"{test.student.call('main', 731945)} is not 864213.\")"
     report = grade_code(make_assignment(checks, "[tests.secret]\nhidden = true"), f"def main(x):\n    {body}")
     assert "73194" in json_format.render(report)
-    for render in (json_format.render, terminal.render):
+    for render in (json_format.render, text.render):
         assert "73194" not in render(report.for_student())
         assert "864213" not in render(report.for_student())
 

@@ -9,7 +9,7 @@ from grader.assignment.loading import Assignment
 from grader.authoring.platforms.bundle import open_bundle
 from grader.errors import CannotGrade
 from grader.grading.pipeline import Order, grade
-from grader.reports import gradescope, terminal
+from grader.reports import gradescope, text
 from grader.sandbox.launcher import Sandbox
 from grader.sandbox.worker.answers import INSTALLED_IN, answer_folders
 from grader.sandbox.worker.protocol import GUARDS_AS_NOBODY
@@ -32,7 +32,7 @@ def main(source: Path, folder: Path, results: Path) -> int:
     )
     # One job, since the container's memory is small and its count of cores is the host's.
     [report] = grade([order], sandbox, jobs=1)
-    print(terminal.render(report))  # for staff only
+    print(text.render(report))  # for staff only
     if report.points is None:
         return 2
     results.write_text(gradescope.render(report), encoding="utf-8")
