@@ -93,6 +93,7 @@ class Report(Struct, kw_only=True, rename="camel", frozen=True):
     course_note: str | None = None  # what counts, where deadlines or the instructor change the points
     graded_file: str | None = None  # None if no file could be chosen
     warnings: tuple[str, ...] = ()  # about the submission as a whole; they cost no points
+    assignment_title: str = ""
 
     @property
     def status(self) -> str:

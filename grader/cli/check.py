@@ -67,7 +67,7 @@ def run(options: argparse.Namespace) -> int:
         report = debug(order, folder)
     else:
         [report] = grade([order], sandbox, options.jobs)
-    _publish(report, options, folder)
+    _publish(report, order, options, folder)
     return 2 if report.points is None else 0 if report.status == "passed" else 1
 
 
@@ -107,17 +107,25 @@ def _order(options: argparse.Namespace) -> tuple[Path, "Order"]:
     return path, replace(order, curves=options.format == "html")
 
 
-def _publish(report: "Report", options: argparse.Namespace, folder: Path) -> None:
+def _rendered(report: "Report", order: "Order", format_name: str) -> str:
+    if format_name != "html":
+        return render(report, format_name)
+    from grader.reports import pages
+
+    return pages.render(report, order.read().files)  # a page quotes the code
+
+
+def _publish(report: "Report", order: "Order", options: argparse.Namespace, folder: Path) -> None:
     if options.output:
         options.output.parent.mkdir(parents=True, exist_ok=True)
-        options.output.write_text(render(report, options.format), encoding="utf-8")
+        options.output.write_text(_rendered(report, order, options.format), encoding="utf-8")
     as_text = options.output or options.format == "text"
     if as_text:
         from grader.reports import terminal
 
         terminal.show(report, terminal.console())
     else:
-        print(render(report, options.format), end="")
+        print(_rendered(report, order, options.format), end="")
     if os.environ.get("GITHUB_ACTIONS") == "true":
         from grader.reports import github
 

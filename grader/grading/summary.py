@@ -36,6 +36,7 @@ def summarise(assignment: Assignment, student: str, tests: Sequence[str], outcom
         test_results=results,
         graded_file=outcomes[0].graded_file,
         warnings=outcomes[0].warnings,
+        assignment_title=spec.title,
     )
 
 

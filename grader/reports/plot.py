@@ -1,48 +1,69 @@
-"""Lays a learning curve out for an SVG drawing."""
+"""Lays a learning curve out for an SVG drawing. A class has many thousands, so this avoids numpy's cost for a call."""
 
+import math
+from collections.abc import Sequence
 from typing import NamedTuple
 
-import numpy as np
-
-from grader.report import Curve
+from grader.report import Curve, Report, TestResult
 
 WIDTH, HEIGHT = 460, 230
-LEFT, RIGHT, TOP, BOTTOM = 56, 444, 10, 190
+LEFT, RIGHT, TOP, BOTTOM = 60, 440, 10, 190
 
 
 class Plot(NamedTuple):
     line: str  # as SVG's `points` attribute takes them
     band: str
-    bar: float | None  # its height in the drawing
-    x_ticks: list[tuple[float, str]]
-    y_ticks: list[tuple[float, str]]
+    bar: int | None  # its height in the drawing
+    x_ticks: list[tuple[int, str]]
+    y_ticks: list[tuple[int, str]]
+
+
+class _Axis(NamedTuple):
+    lowest: float
+    highest: float
+    start: int  # the pixel of `lowest`
+    end: int
+
+    def pixels(self, values: Sequence[float]) -> list[int]:
+        lowest, start = self.lowest, self.start
+        scale = (self.end - start) / (self.highest - lowest)
+        return [round(start + (value - lowest) * scale) for value in values]
+
+    def ticks(self, least_step: float = 0) -> list[tuple[int, str]]:
+        rough = max((self.highest - self.lowest) / 6, least_step)
+        unit = 10.0 ** math.floor(math.log10(rough))
+        step = next(unit * factor for factor in (1, 2, 5, 10, 20) if unit * factor >= rough)
+        values = [count * step for count in range(math.ceil(self.lowest / step), math.floor(self.highest / step) + 1)]
+        return [(pixel, f"{value:g}") for pixel, value in zip(self.pixels(values), values, strict=True)]
+
+
+def with_curves(report: Report) -> list[TestResult]:
+    """The results that have a curve which can be drawn."""
+    return [each for each in report.test_results if each.curve and can_draw(each.curve)]
+
+
+def can_draw(curve: Curve) -> bool:
+    return bool(curve.x) and math.isfinite(sum(_heights(curve)))
 
 
 def lay_out(curve: Curve) -> Plot:
-    heights = [*curve.student, *curve.low, *curve.high]
-    if curve.bar is not None:
-        heights.append(curve.bar)
+    heights = _heights(curve)
     lowest, highest = min(heights), max(heights)
     margin = (highest - lowest) / 25 or max(abs(highest) / 10, 0.1)  # a flat curve needs an axis too
-    x_range, y_range = (0, max(curve.x)), (lowest - margin, highest + margin)
+    across, up = _Axis(0, max(curve.x), LEFT, RIGHT), _Axis(lowest - margin, highest + margin, BOTTOM, TOP)
+    columns = across.pixels(curve.x)
 
     def points(values: list[float]) -> list[str]:
-        across, up = np.interp(curve.x, x_range, (LEFT, RIGHT)), np.interp(values, y_range, (BOTTOM, TOP))
-        return [f"{x:.1f},{y:.1f}" for x, y in zip(across, up, strict=False)]  # the band may end earlier
+        return [f"{x},{y}" for x, y in zip(columns, up.pixels(values), strict=False)]  # the band may end earlier
 
-    band = points(curve.high) + points(curve.low)[::-1]
     return Plot(
-        " ".join(points(curve.student)),
-        " ".join(band),
-        None if curve.bar is None else round(float(np.interp(curve.bar, y_range, (BOTTOM, TOP))), 1),
-        _ticks(x_range, (LEFT, RIGHT), least_step=1),
-        _ticks(y_range, (BOTTOM, TOP)),
+        line=" ".join(points(curve.student)),
+        band=" ".join(points(curve.high) + points(curve.low)[::-1]),
+        bar=None if curve.bar is None else up.pixels([curve.bar])[0],
+        x_ticks=across.ticks(least_step=1),
+        y_ticks=up.ticks(),
     )
 
 
-def _ticks(span: tuple[float, float], pixels: tuple[int, int], least_step: float = 0) -> list[tuple[float, str]]:
-    rough = max((span[1] - span[0]) / 7, least_step)
-    unit = 10.0 ** np.floor(np.log10(rough))
-    step = next(unit * factor for factor in (1, 2, 5, 10) if unit * factor >= rough)
-    values = np.arange(np.ceil(span[0] / step), np.floor(span[1] / step) + 1) * step + 0.0
-    return [(round(float(np.interp(value, span, pixels)), 1), f"{value:g}") for value in values]
+def _heights(curve: Curve) -> list[float]:
+    return [*curve.student, *curve.low, *curve.high, *([] if curve.bar is None else [curve.bar])]

@@ -41,13 +41,14 @@ def fits(page, width):
 def test_the_page_shows_the_table_the_diagnosis_the_steps_and_the_curves(open_report):
     page = open_report("bandits", example("bandits/wrong/counts_start_at_one.py"))
     assert page.inner_text("#points") == "Points: 2 / 3"
-    assert page.locator("#tests tr").nth(1).locator("td").all_inner_texts()[1:3] == ["0%", "wrong"]
-    assert "counts that start at 1" in page.locator(".diagnosis").first.inner_text()
+    assert page.locator("#tests tr").nth(1).locator("td").all_inner_texts()[1:3] == ["0%", "Wrong"]
+    assert "counts that start at 1" in page.inner_text(".diagnosis")
+    assert page.inner_text("body").count("counts that start at 1") == 1
     step, arm = page.locator(".marked").first.locator("td").all_inner_texts()[:2]
-    assert f"Step {step}: you pulled arm {arm} " in page.locator("pre").first.inner_text()
+    assert f"Step {step}: you pulled arm {arm} " in page.locator(".message").first.inner_text()
     assert page.locator("polyline").count() == page.locator("polygon").count() > 0
-    page.locator("#tests a").first.click()
-    assert page.inner_text(":target") == "averaging: wrong"
+    page.locator("#tests a").last.click()
+    assert page.locator("details[open] :target").count() == 1
     assert fits(page, 1200) and fits(page, 340)
     assert "/ 5 s" in page.inner_text("#tests")
 
@@ -68,8 +69,9 @@ def test_a_threshold_tests_curve_lies_over_a_band(open_report, tmp_path, name):
 def test_markup_shows_as_it_was_typed(open_report, make_assignment):
     text = "</pre><script>alert(1)</script><img src=x onerror=alert(1)>\n&amp; " + "w" * 400
     page = open_report(make_assignment(RETURNS_TRUE), f"def main():\n    print({text!r})\n    raise OSError({text!r})")
-    page.click("summary")
+    page.click(".output summary")
     assert [text in shown for shown in page.locator("pre").all_inner_texts()] == [True, True]
+    assert page.inner_text(".faulty") == f"    raise OSError({text!r})"
     assert page.locator("script, img").count() == 0 and fits(page, 340)
 
 
