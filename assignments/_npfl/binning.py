@@ -78,5 +78,5 @@ class Tilings:
         return part + self._starts if variable == 0 else part
 
 
-def binned_space(cuts: Cuts) -> Discrete:  # type: ignore[type-arg]
+def binned_space(cuts: Cuts) -> Discrete:
     return Discrete(math.prod(len(each) + 1 for each in cuts))

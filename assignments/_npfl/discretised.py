@@ -18,7 +18,8 @@ class DiscretisedEnv(gymnasium.Env[Any, Any]):
     def __init__(self, name: str, cuts: Cuts, actions: int, max_steps: int, goal: float) -> None:
         self.observation_space = space = binned_space(cuts)
         self.action_space = gymnasium.spaces.Discrete(actions)
-        self.spec = EnvSpec(name, type(self), goal, max_episode_steps=max_steps)
+        own_class: Any = type(self)
+        self.spec = EnvSpec(name, own_class, goal, max_episode_steps=max_steps)
         self._separators = cuts
         self._edges = [[unrounded_edge(float(cut)) for cut in each] for each in cuts]
         self._numbers = list(np.arange(space.n, dtype=np.int64))  # the course's states are numpy integers

@@ -16,5 +16,9 @@ def seed(test: Test) -> None:
     """Balances the pole after training."""
     angle_range = test.course.angle_range
     reach_threshold(
-        test, partial(DiscreteCartPole, angle_range=angle_range), REFERENCES.get(angle_range), reveal=["state"]
+        test,
+        partial(DiscreteCartPole, angle_range=angle_range),
+        REFERENCES.get(angle_range),
+        reveal=["state"],
+        deterministic=True,
     )

@@ -9,4 +9,6 @@ TRAINING = recorded_training(Path(__file__).with_name("training.csv"))
 @check
 def seed(test: Test) -> None:
     """Drives up the hill almost as fast as possible after training."""
-    reach_threshold(test, TiledMountainCar, TRAINING, student_flags={"tiles": range(1, 257)}, reveal=["state"])
+    reach_threshold(
+        test, TiledMountainCar, TRAINING, student_flags={"tiles": range(1, 257)}, reveal=["state"], deterministic=True
+    )

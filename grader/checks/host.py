@@ -7,11 +7,11 @@ from typing import Any
 import gymnasium
 import numpy as np
 
-from grader.checks.hosting import RecordedEpisode
 from grader.errors import CannotGrade, Wrong
 from grader.sandbox.spaces import can_carry, member_of, numbered_actions, packed
 from grader.sandbox.wire import BadEvidence
 from grader.sandbox.worker import hosted
+from reference.trace import RecordedEpisode
 
 _MAX_COPIES = 256  # kept at once. One that has not been used for long loses its running episode
 

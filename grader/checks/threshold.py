@@ -20,7 +20,7 @@ from grader.checks.training_advice import compare_with_evaluation, explain_train
 from grader.errors import CannotGrade, Failure, Wrong
 from grader.report import Measurement
 from grader.sandbox.wire import BadEvidence
-from grader.sandbox.worker.evaluation import EVALUATE, TRAINED, Plan, read_flags, train_and_evaluate
+from grader.sandbox.worker.evaluation import EVALUATE, PLAYED, TRAINED, Plan, read_flags, train_and_evaluate
 from grader.sandbox.worker.hosted import COPY
 from reference.arrays import Floats
 
@@ -44,6 +44,7 @@ def reach_threshold(
     flags: Mapping[str, Any] | None = None,
     student_flags: Mapping[str, Sequence[Any]] | None = None,
     reveal: Sequence[str] = (),
+    deterministic: bool = False,
 ) -> None:
     """Lets `main(env, args)` train, and raises `Wrong` if the mean return of its evaluation is below the bar.
 
@@ -55,7 +56,11 @@ def reach_threshold(
     - `student_flags` names flags that the student chooses, each with the values allowed, such as
       `{"tiles": range(1, 65)}`. `make_env` gets those that the student's parser has, as keywords.
     - `reveal` names attributes of `env.unwrapped`, such as `state`, that stay up to date during the evaluation.
+    - `deterministic` promises that those attributes and the actions alone decide an episode. The evaluation is then
+      several times faster.
     """
+    if deterministic and not reveal:
+        raise CannotGrade("deterministic=True needs `reveal`, to name the attributes that hold the state.")
     bar, episodes, pretrained = THRESHOLD.of(test), EVALUATION_EPISODES.of(test), PRETRAINED.of(test)
     labels, evaluation_seed = test.seed(128), test.seed(128)
     training_seed = None if pretrained else test.seed(128)
@@ -70,12 +75,13 @@ def reach_threshold(
     run = _Run(test, evaluation, None if training_seed is None else new_host(training_seed), episodes, revealed)
     seed, spaces = test.seed(), evaluation.spaces_for_student(test.seed())
     local_env = make_chosen if pretrained else None
-    plan = Plan(all_flags, local_env, *spaces, seed, episodes, revealed, _env_module(test))
+    plan = Plan(all_flags, local_env, *spaces, seed, episodes, revealed, deterministic, _env_module(test))
     try:
         returns = run.play(plan)
     except Failure as failure:
         if not run.evaluating and run.training_returns:
-            _show_training(test, run, bar, reference, advise=failure.verdict != "wrong")
+            was_stopped = failure.verdict != "wrong" and not failure.exception_name
+            _show_training(test, run, bar, reference, advise=was_stopped)
         raise
 
     test.measurement = Measurement(float(returns.mean()), bar)
@@ -166,8 +172,11 @@ class _Run:
             _, self.training_steps, returns = msgspec.convert(question, tuple[str, int, list[float]])
             if len(self.training_returns) < _MAX_TRAINING_RETURNS:
                 self.training_returns += [each for each in returns if math.fabs(each) <= _LARGEST_RETURN]
+        elif self.evaluating and kind == PLAYED:
+            self._play_again(*msgspec.convert(question, tuple[str, list[Any], bool])[1:])
         elif self.evaluating and kind != COPY:
-            return self._evaluate(question)
+            reply = self._evaluate(question)
+            return (reply, [getattr(self._core, name) for name in self._revealed]) if self._revealed else reply
         elif self._training:
             return self._training.answer(question)
         else:
@@ -183,7 +192,12 @@ class _Run:
             self._returns.append(host.episode_return)
             if len(self._returns) == self._episodes:
                 raise _Evaluated
-        return (reply, [getattr(self._core, name) for name in self._revealed]) if self._revealed else reply
+        return reply
+
+    def _play_again(self, steps: list[Any], ends_episode: bool) -> None:
+        all_taken = all(self._evaluate(step) is not None for step in steps)
+        if not all_taken or ends_episode != (self._evaluation.live is None):
+            raise BadEvidence("an evaluation episode went otherwise in the grader's own environment")
 
 
 def _chosen_flags(test: Test, flags: dict[str, Any], allowed: Mapping[str, Sequence[Any]]) -> dict[str, Any]:

@@ -13,6 +13,8 @@ _CLEAR = 3  # standard errors
 
 def explain_training(returns: Floats, bar: float) -> list[str]:
     """The training curve in words, and whether it was still rising."""
+    if not len(returns):
+        return ["No training episode was finished on `env`."]
     if len(returns) < _FEWEST_EPISODES:
         return [f"Only {len(returns)} training episodes were played on `env`, too few to show a trend."]
     parts = np.array_split(returns, _PARTS)

@@ -7,7 +7,6 @@ from grader.errors import Failure
 from grader.sandbox import wire
 from grader.sandbox.causes import SCRATCH_FULL, cause_of, what_is_missing
 from grader.sandbox.watchdog import Limit
-from grader.sandbox.worker.protocol import MAX_THREADS
 from grader.submission.layout import Layout
 from grader.submission.newer_syntax import needs_newer_python
 
@@ -64,6 +63,6 @@ def over_limit(limit: Limit, limits: Limits) -> Failure:
         case "memory":
             return Failure("memory", f"Over the memory limit of {limits.memory_mb:g} MB.")
         case "threads":
-            return Failure("crashed", f"Your program started more than {MAX_THREADS} threads.")
+            return Failure("crashed", f"Your program started more than {limits.threads} threads.")
         case "scratch":
             return Failure("crashed", SCRATCH_FULL.text)

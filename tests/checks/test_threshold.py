@@ -203,3 +203,41 @@ def test_the_documented_continuous_control_assignment(tmp_path, grade_code):
     folder, solution = write_tree(tmp_path, files) / "pendulum", files["pendulum/solution.py"]
     expect(grade_code(folder, solution), "passed")
     expect(grade_code(folder, solution.replace(right, wrong)), "wrong", "it must be at least -500")
+
+
+@pytest.mark.parametrize(
+    "forgery",
+    [
+        "env._played_env._core.state = (0.55, 0.05)",
+        "env._played_env._env.step = lambda action: (0, 0, True, False, {})",
+        "env._judge._line.ask(['played', [1] * 1001, True])",
+        "env._judge._line.ask(['played', [7], False])",
+    ],
+)
+def test_an_evaluation_that_is_played_in_the_students_process_cannot_be_forged(grade_code, forgery):
+    code = example("q_learning/accepted/hand_written_controller.py")
+    code = code.replace("        while not done", f"        {forgery}\n        while not done")
+    expect(grade_code("q_learning@2020", code, ["seed_1"]), "crashed", "interfered")
+
+
+def test_a_deterministic_evaluation_gives_the_same_result(make_assignment, grade_code):
+    checks = """
+        import gymnasium
+        from grader.api import reach_threshold
+        @check
+        def swings(test):
+            make = lambda: gymnasium.make("Pendulum-v1", max_episode_steps=1100)
+            reach_threshold(test, make, reveal=["state"], deterministic={})
+    """
+    main = """
+def main(env, args):
+    while True:
+        state, ends = env.reset(start_evaluation=True)[0], [False]
+        while not any(ends):
+            state, _, *ends, _ = env.step([state[1] + env.unwrapped.state[1]])
+"""
+    toml = "options = { threshold = 0, evaluation_episodes = 2 }"
+    asked, replayed = (
+        grade_code(make_assignment(checks.format(each), toml), AGENT + main).test_results[0] for each in (False, True)
+    )
+    assert asked.measurement and asked.measurement == replayed.measurement

@@ -10,13 +10,15 @@ import numpy as np
 from gymnasium.envs.registration import EnvSpec
 from msgspec import Struct
 
-from grader.sandbox.worker.hosted import NO_EPISODE, HostedEnv, Line
+from grader.sandbox.worker.actions import checked_action
+from grader.sandbox.worker.hosted import NO_EPISODE, STEP, HostedEnv, Line
 from grader.sandbox.worker.vectors import run_vectors_in_process
 
 Env = gymnasium.Env[Any, Any]
 
-TRAINED, EVALUATE = "trained", "evaluate"  # questions, besides those of a `HostedEnv`
+TRAINED, EVALUATE, PLAYED = "trained", "evaluate", "played"  # questions, besides those of a `HostedEnv`
 _EPISODES_PER_REPORT = 100  # so that a run which is stopped has a training curve too
+_ACTIONS_PER_REPORT = 1000
 _OWN_OPTIONS = ("start_evaluation", "logging")
 
 
@@ -151,7 +153,43 @@ class Plan(Struct, frozen=True):
     seed: int
     episodes: int
     revealed: tuple[str, ...]  # attributes whose values come with each reply during the evaluation
+    deterministic: bool  # those values and the actions decide an episode
     env_module: str  # defines the `EvaluationEnv` to use
+
+
+class _PlayedHere(HostedEnv):
+    """Spares a question on every step: the judge sets each episode's start, and plays the actions again afterwards.
+
+    The student could work out every step from the revealed start anyway, so nothing more is given away.
+    """
+
+    def __init__(self, line: Line, plan: Plan, env: Env, training: Env) -> None:
+        super().__init__(line.ask, plan.observation_space, plan.action_space)
+        self._env = env
+        self._core = env.unwrapped
+        self._shown_in = training.unwrapped
+        self._revealed = plan.revealed
+        self._played: list[Any] = []
+
+    def reset(self, **kwargs: Any) -> Any:
+        reply, values = self._ask({})
+        self._env.reset()
+        for name, value in zip(self._revealed, values, strict=True):
+            setattr(self._core, name, value)
+            setattr(self._shown_in, name, copy.deepcopy(value))
+        return reply
+
+    def step(self, action: Any) -> Any:
+        action = checked_action(action, self._numbered) if self._numbered else self._member(action)
+        self._played.append(action if self._numbered else [STEP, copy.deepcopy(action)])
+        outcome = self._env.step(action)
+        for name in self._revealed:
+            setattr(self._shown_in, name, copy.copy(getattr(self._core, name)))
+        over = bool(outcome[2] or outcome[3])
+        if over or len(self._played) == _ACTIONS_PER_REPORT:
+            self._ask([PLAYED, self._played, over])
+            self._played = []
+        return outcome
 
 
 class _Judge:
@@ -171,6 +209,8 @@ class _Judge:
 
     def open_evaluation(self, training: Env) -> Env:
         self._line.ask([EVALUATE])
+        if self._plan.deterministic and self._plan.make_env:
+            return _PlayedHere(self._line, self._plan, self._plan.make_env(), training)
         core, revealed = training.unwrapped, self._plan.revealed
 
         def ask(question: Any) -> Any:

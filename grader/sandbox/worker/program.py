@@ -66,6 +66,10 @@ class Program:
         self._own_modules = OwnModules(str(self.folder), files, entry)
         self._own_modules.install()
         offer_modules(offered, self.folder, path.parent)
+        if "gymnasium" in sys.modules:  # preloaded for a submission that imports it
+            from grader.sandbox.worker.vectors import run_vectors_in_process
+
+            run_vectors_in_process()
         if rehearse:
             rehearse_guards(str(self.folder))
         self._shared_code = shared_code or SharedCode(NOT_SHARED)

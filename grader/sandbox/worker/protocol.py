@@ -9,9 +9,7 @@ ALL_GUARDS: frozenset[Guard] = frozenset(["landlock", "seccomp", "tmpfs"])
 # For root on a kernel without Landlock. Only file permissions then hide anything, so it suits only a layout of our own.
 GUARDS_AS_NOBODY: frozenset[Guard] = frozenset(["nobody", "seccomp", "tmpfs"])
 
-SCRATCH_MEGABYTES = 128
 SCRATCH_ENTRIES = 4000
-MAX_THREADS = 256
 MAX_OPEN_FILES = 256
 
 

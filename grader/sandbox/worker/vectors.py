@@ -34,7 +34,7 @@ class InProcessVectorEnv(SyncVectorEnv):
         max_concurrency: int | None = None,
         **others: Any,
     ) -> None:
-        super().__init__([lambda env=env: env for env in _separate(env_fns)], copy=copy, **others)  # type: ignore[misc]
+        super().__init__([lambda env=env: env for env in _separate(env_fns)], copy=copy, **others)
         self._pending: Any = None
 
     def reset_async(self, seed: Any = None, options: dict[str, Any] | None = None) -> None:
