@@ -5,6 +5,7 @@ import io
 import re
 import shutil
 import zipfile
+from contextlib import nullcontext
 from pathlib import Path
 
 import pytest
@@ -83,6 +84,7 @@ def desk(tmp_path, monkeypatch, capsys):
 def without_running_code(monkeypatch):
     """For tests of what happens to results. No code runs: the score is read from a file that `scoring` made."""
     monkeypatch.setattr("grader.classroom.running.Machines.run", _read_scores)
+    monkeypatch.setattr("grader.cli.main.head_start", nullcontext)
 
 
 def _read_scores(_machines, orders):

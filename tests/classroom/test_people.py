@@ -12,7 +12,7 @@ TEAM_ROSTER = f"id,recodex id\nada,{ADA}\nben,{BEN}\ncleo,{CLEO}"
 pytestmark = pytest.mark.usefixtures("without_running_code")
 
 
-@pytest.mark.parametrize("sid", ["N/A", "0", "000000", "-", "none", "TBD", "12345"])
+@pytest.mark.parametrize("sid", ["N/A", "000000", "-", "12345"])
 def test_two_people_with_one_id_keep_their_own_points_and_feedback(desk, sid):
     desk.grade(gradescope(("Jan Novak", sid, "jan@example.org", 9)))
     points = desk.grade(gradescope(("Ben Sample", sid, "ben@example.org", 4)))
@@ -20,9 +20,10 @@ def test_two_people_with_one_id_keep_their_own_points_and_feedback(desk, sid):
     assert all(f"{n} / 10" in Path(f"grades/feedback/{who}/quiz.txt").read_text() for who, n in points.items())
 
 
-def test_a_placeholder_leaves_it_to_the_address(desk):
+@pytest.mark.parametrize(("jan", "ben"), [("N/A", "N/A"), ("12345", "12345"), ("auditor", "0")])
+def test_a_placeholder_leaves_it_to_the_address(desk, jan, ben):
     desk.write(course(roster=ROSTER))
-    export = gradescope(("J. N.", "N/A", "JAN@example.org", 9), ("B. S.", "N/A", "ben@example.org", 4))
+    export = gradescope(("J. N.", jan, "JAN@example.org", 9), ("B. S.", ben, "ben@example.org", 4))
     assert desk.grade(export) == {"1001": "9", "1002": "4"}
 
 

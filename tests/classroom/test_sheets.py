@@ -51,11 +51,14 @@ def test_a_roster_as_people_save_it(tmp_path, content):
         ("id,name\n007,Dvořák, Jan\n", "row 2: more cells than headings"),
         ("id,name\n\n,Jan\n", "row 3: the student's id is missing"),
         ("id,name\n1,Jan\n1,Eva\n", "1 is also in"),
+        ("id,name\n", "no students"),
+        ("id,name\n1,Jan\n```", "row 3: '```' is no student"),
+        ("id,name,emial\n1,Jan,a@example.org", "'emial' is nearly 'email'"),
         ("id,name,ID\n1,Jan,2\n", "two columns named"),
         ("id,name\n1.23457E+11,Jan\n", "has rounded the id"),
         (b"PK\x03\x04\0\0\xff\0\0\0\0", "is not text"),
     ],
-    ids=range(8),
+    ids=range(11),
 )
 def test_an_unclear_roster_is_refused_with_the_cause(tmp_path, content, cause):
     with pytest.raises(CannotGrade, match=cause):

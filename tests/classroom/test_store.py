@@ -158,6 +158,7 @@ def test_a_store_of_each_released_format_opens_whole(desk, dump):
     with closing(sqlite3.connect("grades/results.sqlite")) as connection:
         connection.executescript(dump.read_text(encoding="utf-8"))
     with open_store(Path("grades"), create=False) as store:
+        assert (dump.stem == "format-1") == (store.memory().worksheets == {})
         found = [
             (
                 each.sender.student,

@@ -72,6 +72,11 @@ def test_a_folder_that_fits_no_one_group_gives_nobody_points(desk, groups):
     assert uploaded() == ["", "", "4"] and "fits no participant or group" in desk.printed
 
 
+def test_a_stray_row_does_not_turn_a_worksheet_into_a_translated_one(desk):
+    option = worksheet(desk, ["id", "text", "text", "text", "text", "points"], row(1, "Ann"))
+    assert "a participant in every row" in desk.grade(folder("Ann", 1, NINE), option, code=2)
+
+
 def test_blind_marking(desk):
     desk.write({"sheet.csv": "Identifier,Status,Grade\nParticipant 1,,\nParticipant 2,,"})
     desk.grade(folder("Participant", 1, NINE) | folder("Participant", 2, FOUR), "--worksheet=sheet.csv")

@@ -1,5 +1,7 @@
 """Everybody in the class, and whose each stored attempt and each row of a worksheet is."""
 
+import re
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
@@ -9,6 +11,7 @@ from grader.classroom.people.person import Directory, Person, is_placeholder
 from grader.classroom.sheets.worksheet import Participant, Worksheet
 from grader.classroom.store.attempts import Account, Attempt
 
+_DIGIT = re.compile(r"\d")
 _BLIND_NAME = "Participant"  # what Moodle calls everybody under blind marking
 
 
@@ -41,6 +44,7 @@ def make_register(
             records[account] = [_sender_record(account.assignment, sender, unlisted=worksheet is not None)]
     # Those who handed in come first, as first seen, so that a later download changes nobody's id.
     ordered = list(dict.fromkeys([*(record for each in records.values() for record in each), *rows.values()]))
+    _drop_made_up_ids(ordered, roster)
     matches = match(ordered, roster)
     others = matches.people[len(roster) :]
     _give_unique_ids(others, roster)
@@ -78,6 +82,21 @@ def _sender_record(assignment: str, sender: Sender, unlisted: bool) -> Person:
 def _by_kind(identifiers: Sequence[str]) -> dict[str, list[str]]:
     real = [text for text in identifiers if not is_placeholder(text)]
     return {"email" if "@" in text else "id": [text] for text in real}
+
+
+def _drop_made_up_ids(records: Sequence[Person], roster: Sequence[Person]) -> None:
+    """An id that is not the roster's tells nothing if several addresses have it, or if it is a word like `auditor`."""
+    directory, addresses = Directory(roster), defaultdict(set)
+    with_both = [record for record in records if {"id", "email"} <= record.ids.keys()]
+    for record in with_both:
+        addresses[record.first("id")].add(record.first("email").casefold())
+    ids_have_digits = bool(roster) and all(_DIGIT.search(person.id) for person in roster)
+    for record in with_both:
+        typed = record.first("id")
+        made_up = len(addresses[typed]) > 1 or (ids_have_digits and not _DIGIT.search(typed))
+        if made_up and not directory.holding("id", typed):
+            record.id = record.first("email") if record.id == typed else record.id
+            del record.ids["id"]
 
 
 def _real_name(name: str) -> str:

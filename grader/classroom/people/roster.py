@@ -7,6 +7,7 @@ from pathlib import Path
 from grader.classroom.downloads.layouts import tidy
 from grader.classroom.people.person import Directory, Person, is_placeholder, words_of
 from grader.classroom.sheets.tables import Column, Row, read_table
+from grader.errors import CannotGrade
 from grader.text import suggestion
 
 _ID_COLUMNS = {
@@ -51,6 +52,8 @@ def read_roster(path: Path) -> Roster:
                 roster.canvas_grades[person] = row.unread if from_canvas else {}
             elif first.cells != row.cells:
                 raise row.error(f"{person.id} is also in {first.place}, with other details.")
+    if not roster.people:
+        raise CannotGrade(f"{path} has no students below its headings.")
     return roster
 
 
@@ -127,6 +130,8 @@ def _person(row: Row, from_canvas: bool) -> Person:
     own_id = next(iter(ids.values()), "") if has_ids else tidy(name)
     if not own_id:
         raise row.error("the student's id is missing.")
+    if not name and len(ids) < 2 and words_of(own_id) in ([], ["total"], ["sum"]):
+        raise row.error(f"'{own_id}' is no student. Remove the row.")
     for value in ids.values():
         if re.fullmatch(r"\d([.,]\d+)?E\+\d+", value, re.IGNORECASE):
             raise row.error(f"the spreadsheet has rounded the id to {value}. Format that column as text.")

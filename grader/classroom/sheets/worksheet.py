@@ -130,6 +130,8 @@ def read_worksheet(path: Path) -> Worksheet:
             if positions := _positions(headings, rows):
                 refuse_broken_quotes(path, grid, place)
                 return _worksheet(path, headings, rows, positions)
+            if "identifier" in map(heading_key, headings):
+                break  # no row below it can be a translation's headings
     raise CannotGrade(
         f"{path} is not a Moodle grading worksheet: it needs 'Identifier' and 'Grade' columns, and a participant in "
         "every row."
@@ -142,7 +144,8 @@ def _positions(headings: list[str], rows: Cells) -> dict[str, int]:
     if not rows:
         return {}
     if "identifier" not in positions:
-        positions = {} if _PARTICIPANT.fullmatch(headings[0]) else _translated_positions(len(headings), rows)
+        is_heading_row = all(headings[:3]) and not _PARTICIPANT.fullmatch(headings[0])
+        positions = _translated_positions(len(headings), rows) if is_heading_row else {}
     if not {"identifier", "grade"} <= positions.keys():
         return {}
     return positions if all(_PARTICIPANT.fullmatch(row[positions["identifier"]]) for row in rows) else {}
