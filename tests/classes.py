@@ -93,14 +93,15 @@ def _read_scores(_machines, orders):
         scores = {
             name: int(found[1]) / 10 for name in files if (found := re.search(rb"return (\d+) / 10", files[name]))
         }
-        [case] = order.assignment.tests.values()
+        cases = order.assignment.tests.values()
         if len(scores) == 1:
             [(name, score)] = scores.items()
             score /= 2 if "0.5 *" in order.assignment.file("checks.py").read_text() else 1
-            outcome = Outcome(result_of(case, "passed" if score == 1 else "wrong", score, ""), True, graded_file=name)
+            results = (result_of(case, "passed" if score == 1 else "wrong", score, "") for case in cases)
+            yield position, [Outcome(result, True, graded_file=name) for result in results]
         else:
-            outcome = Outcome(result_of(case, "skipped", None, "It is unclear which file to grade."), True, True)
-        yield position, [outcome]
+            unclear = result_of(next(iter(cases)), "skipped", None, "It is unclear which file to grade.")
+            yield position, [Outcome(unclear, True, load_failed=True)]
 
 
 def course(more="", first="", **sheets):

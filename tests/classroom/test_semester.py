@@ -1,6 +1,7 @@
 """Deadlines, attempts, teams, overrides and the final grade."""
 
 import os
+import re
 import shlex
 import shutil
 import time
@@ -199,6 +200,20 @@ def test_a_withheld_grade_fails_nobody(desk):
 def test_a_mistake_in_the_course_file_is_named(desk, old, new, cause):
     desk.write({"course.toml": COURSE.replace(old, new)})
     assert cause in desk.grade({"ada/a.py": scoring(1)}, code=2)
+
+
+def test_the_manuals_examples_of_the_course_file_and_the_sheets_are_accepted(desk, without_running_code):
+    def blocks(page, language):
+        return re.findall(rf"```{language}\n(.*?)```", (ROOT / "docs" / page).read_text(encoding="utf-8"), re.DOTALL)
+
+    desk.write({"course.toml": blocks("instructors.md", "toml")[0], "roster.csv": blocks("instructors.md", "csv")[0]})
+    assert desk.grade({"1001/a.py": scoring(5)}, "-a", "bandits") == {"1001": "2", "1002": ""}
+    rules, teams = blocks("course-file.md", "toml")
+    [listed] = blocks("sheets.md", "toml")
+    sheets = dict(zip(re.findall(r'"(.*)"', listed), blocks("sheets.md", "csv"), strict=True))
+    desk.write(sheets | {"course.toml": teams + rules + listed})
+    desk.run("gradebook")
+    assert desk.rows("gradebook.csv")["1001"]["final_points"] == "51"
 
 
 def test_the_semester_in_the_manual_runs_as_written(desk, monkeypatch):
