@@ -120,10 +120,12 @@ def _publish(report: "Report", order: "Order", options: argparse.Namespace, fold
         options.output.parent.mkdir(parents=True, exist_ok=True)
         options.output.write_text(_rendered(report, order, options.format), encoding="utf-8")
     as_text = options.output or options.format == "text"
-    if as_text:
-        from grader.reports import terminal
+    if as_text and (sys.stdout.isatty() or os.environ.get("FORCE_COLOR")):
+        from grader.reports import terminal  # slow to import
 
         terminal.show(report, terminal.console())
+    elif as_text:
+        print(render(report, "text"), end="")
     else:
         print(_rendered(report, order, options.format), end="")
     if os.environ.get("GITHUB_ACTIONS") == "true":
