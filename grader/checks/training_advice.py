@@ -8,7 +8,7 @@ from reference.arrays import Floats
 
 _PARTS = 5
 _FEWEST_EPISODES = 25  # with fewer, the parts are too short to compare
-_CLEAR = 3  # standard errors
+_CLEAR, _LIKELY = 3, 1.5  # standard errors
 
 
 def explain_training(returns: Floats, bar: float) -> list[str]:
@@ -20,13 +20,15 @@ def explain_training(returns: Floats, bar: float) -> list[str]:
     parts = np.array_split(returns, _PARTS)
     means = ", ".join(f"{part.mean():.1f}" for part in parts)
     curve = f"Mean return in each fifth of your {len(returns):,} training episodes: {means}. The bar is {bar:g}."
-    first, *_, previous, last = parts
-    if _clearly_above(last, previous):
+    first, _, middle, previous, last = parts
+    # A slow rise is lost in the noise between neighbouring parts, so it is also measured from the middle.
+    rises_slowly = last.mean() > previous.mean() and _clearly_above(last, middle, _LIKELY)
+    if rises_slowly or _clearly_above(last, previous):
         trend = "It was still rising at the end, so longer training or faster learning may be enough."
     elif any(_clearly_above(part, last) for part in parts[:-1]):
         trend = "It fell back from its best. Try a smaller or decaying step size, or keep the best policy so far."
     elif _clearly_above(last, first):
-        trend = "It had stopped rising, so more of the same training is unlikely to be enough."
+        trend = "It seems to have stopped rising, so more of the same training may not be enough."
     else:
         trend = "It never clearly rose. Check the update and the exploration, or train for much longer."
     return [curve, trend]
@@ -53,6 +55,6 @@ def compare_with_evaluation(training: Floats, evaluation: Floats, bar: float) ->
     return [spread, contrast]
 
 
-def _clearly_above(these: Floats, those: Floats) -> bool:
+def _clearly_above(these: Floats, those: Floats, standard_errors: float = _CLEAR) -> bool:
     error = math.sqrt(these.var() / len(these) + those.var() / len(those))
-    return bool(these.mean() - those.mean() > _CLEAR * error + 1e-9)
+    return bool(these.mean() - those.mean() > standard_errors * error + 1e-9)

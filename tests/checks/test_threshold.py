@@ -175,6 +175,7 @@ def test_a_run_that_is_stopped_in_training_keeps_its_curve(aim):
     ("means", "text"),
     [
         ([0, 1, 2, 3, 4], "still rising"),
+        ([0, 0.2, 0.4, 0.6, 0.8], "still rising"),
         ([0, 4, 4, 4, 4], "stopped rising"),
         ([0, 4, 8, 4, 4], "fell back"),
         ([1, 1, 1, 1, 1], "never clearly rose"),
