@@ -7,19 +7,22 @@ from grader.classroom import continuity
 from grader.classroom.attention import Kind, Notice
 from grader.classroom.batch import Batch, current_sources
 from grader.classroom.moves import Move, find_moves, published_grades
-from grader.classroom.outputs import class_page, feedback, folder, sheets
+from grader.classroom.outputs import feedback, folder, sheets
 from grader.classroom.outputs.canvas import canvas_uploads
 from grader.classroom.outputs.moodle import moodle_upload
 from grader.classroom.outputs.overview import Overview
 from grader.classroom.outputs.uploads import Uploads
+from grader.classroom.pages import course_page
+from grader.classroom.pages.findings import compared_work, findings_of
+from grader.classroom.pages.writing import write_pages
 from grader.classroom.rules.course import Course
 from grader.classroom.rules.gradebook import Gradebook, make_gradebook
 from grader.classroom.rules.standings import WITHHELD
 from grader.classroom.store.attempts import Attempt
+from grader.classroom.store.memory import Likeness
 from grader.classroom.store.store import Store
 from grader.errors import needing_extra
 from grader.reports import json
-from grader.submission.sources import sources_of
 
 
 def publish(batch: Batch, course: Course | None, store: Store, out: Path, similarity: bool = False) -> Overview:
@@ -37,16 +40,19 @@ def publish(batch: Batch, course: Course | None, store: Store, out: Path, simila
     if any(name != "canvas.csv" for name in uploads.files):
         notices += _left_on_the_platform(moves)
     if similarity:
-        notices += _similar_work(book, batch, store)
+        batch = batch.remembering(likenesses=batch.memory.likenesses | _similar_work(book, batch, store))
+    findings = findings_of(batch.memory.likenesses, book)
+    notices += [finding.notice for finding in findings]
     tables = {"grades.csv": sheets.grades_csv(book)} | uploads.files
     if course:
         tables["gradebook.csv"] = sheets.gradebook_csv(book)
     overview = Overview(book, notices, moves, list(tables))
     records = [feedback.as_record(feedback.course_report(each), each) for each in book.standings if each.report]
-    files = {"results.json": json.render(records), "index.html": class_page.render(overview)} | tables
+    files = {"results.json": json.render(records), "index.html": course_page.render(overview, findings)} | tables
 
     assignments = {*store.sources(), *(task.name for task in book.course.tasks), *(each.assignment for each in earlier)}
     feedback.write_feedback(out, book.standings, assignments)
+    write_pages(out, book, findings, store)
     for name in {f"canvas-{name}.csv" for name in assignments} | {f"moodle-{name}.csv" for name in first_uploads}:
         if name not in files:
             (out / name).unlink(missing_ok=True)
@@ -95,7 +101,7 @@ def _about_the_run(book: Gradebook, batch: Batch, out: Path) -> Iterator[Notice]
                     yield Notice(Kind.ABSENT, "", standing.person, name)
 
 
-def _similar_work(book: Gradebook, batch: Batch, store: Store) -> Iterator[Notice]:
+def _similar_work(book: Gradebook, batch: Batch, store: Store) -> dict[str, list[Likeness]]:
     with needing_extra("similarity", "--similarity"):
         from grader.classroom.similarity import find_likenesses
 
@@ -103,11 +109,8 @@ def _similar_work(book: Gradebook, batch: Batch, store: Store) -> Iterator[Notic
         known = (text.lower() for person in book.register.owners[attempt.account] for text in person.all_ids)
         return {attempt.sender.student, *known}
 
+    found = {}
     for name, assignment in batch.assignments.items():
-        shown = (each.shown for each in book.by_assignment.get(name, []))
-        latest = list({each.attempt.key: each.attempt for each in shown if each and each.own}.values())
-        given = {str(path): path.read_bytes() for each in assignment.folders for path in each.glob("template*.*")}
-        template = b"\n".join(source.whole for source in sources_of(given | assignment.offered.helpers))
-        for each in find_likenesses(latest, lambda attempt: store.submission(attempt.work), template, ids_of):
-            senders = ", ".join(one.sender.label for one in each.attempts)
-            yield Notice(Kind.SIMILAR, f"{each.share:.0%} alike: {senders}", assignment=name)
+        latest = [side.attempt for side in compared_work(book, name).values()]
+        found[name] = find_likenesses(assignment, latest, lambda attempt: store.submission(attempt.work), ids_of)
+    return found

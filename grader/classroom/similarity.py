@@ -1,62 +1,100 @@
 """Flags submissions that share most of their uncommon code. It is a hint for a person, and never changes points."""
 
-import io
 import itertools
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
-from pathlib import PurePosixPath
+from typing import NamedTuple
 
-import copydetect
 import numpy as np
+from copydetect.utils import filter_code, hashed_kgrams
 from scipy import sparse
 
+from grader.assignment.loading import Assignment
 from grader.classroom.store.attempts import Attempt
-from grader.submission.sources import sources_of
+from grader.classroom.store.memory import Likeness, Lookalike
+from grader.reports.listings import text_of
+from grader.submission.sources import Source, sources_of
 from grader.submission.submission import Submission
 
 _PIECE = 25  # characters of code in which every name has become one letter: about two lines
 _MIN_SHARED_PIECES = 80
 _MIN_SHARE = 0.7
-_MAX_SOURCE_BYTES = 200_000
-_COURSE_FILES = "wrappers.py", "npfl139.py"
+_MAX_CHARACTERS = 200_000  # of one submission
 
 
-@dataclass(frozen=True)
-class Likeness:
-    attempts: list[Attempt]
-    share: float  # of the smaller one's uncommon code; 1 for files that differ only in names, comments and layout
+class _Fingerprint(NamedTuple):
+    """One file, without names, strings, comments and layout."""
+
+    pieces: np.ndarray  # the hash of the piece that starts at each character
+    lines: np.ndarray  # the line that each character came from
+
+    def lines_within(self, shared: np.ndarray) -> list[int]:
+        """The lines that the `shared` pieces cover from end to end."""
+        if not len(self.pieces):
+            return []
+        covered = np.convolve(np.isin(self.pieces, shared), np.ones(_PIECE)) > 0
+        return list(np.setdiff1d(self.lines, self.lines[~covered]).tolist())
+
+
+class _Work(NamedTuple):
+    attempt: Attempt
+    files: dict[str, _Fingerprint]
+
+    def sharing(self, pieces: np.ndarray) -> Lookalike:
+        return Lookalike(self.attempt.key, {name: each.lines_within(pieces) for name, each in self.files.items()})
 
 
 def find_likenesses(
+    assignment: Assignment,
     attempts: Sequence[Attempt],
     read: Callable[[Attempt], Submission],
-    template: bytes,
     ids_of: Callable[[Attempt], set[str]],
 ) -> list[Likeness]:
-    """Among attempts at one assignment, the likest first. `ids_of` gives all the ids by which a sender is known."""
-    given = _pieces(template)
-    copies: dict[bytes, list[Attempt]] = defaultdict(list)
+    """The likest come first. `ids_of` gives all the ids by which a sender is known."""
+    templates = {str(path): path.read_bytes() for each in assignment.folders for path in each.glob("template*.*")}
+    given = _all_pieces(_fingerprints(sources_of(templates | assignment.offered.helpers)))
+    copies: dict[bytes, list[_Work]] = defaultdict(list)
     for attempt in attempts:
-        if len(own := np.setdiff1d(_pieces(_source(read(attempt))), given)) >= _MIN_SHARED_PIECES:
-            copies[own.tobytes()].append(attempt)
-    groups = list(copies.values())
-    found = [Likeness(group, 1.0) for group in groups if len(group) > 1]
-    for first, second, share in _alike([np.frombuffer(pieces, np.int64) for pieces in copies]):
-        found.append(Likeness(groups[first] + groups[second], share))
-    return sorted((each for each in found if not _one_team(each.attempts, ids_of)), key=lambda each: -each.share)
+        sources = sources_of(read(attempt).files)
+        files = _fingerprints(each for each in sources if f"{each.stem}.py" not in assignment.offered.stand_ins)
+        if len(own := np.setdiff1d(_all_pieces(files), given)) >= _MIN_SHARED_PIECES:
+            copies[own.tobytes()].append(_Work(attempt, files))
+    groups, pieces = list(copies.values()), [np.frombuffer(each, np.int64) for each in copies]
+
+    candidates = [([group], own, 1.0) for group, own in zip(groups, pieces, strict=True) if len(group) > 1]
+    for first, second, share in sorted(_alike(pieces), key=lambda pair: (-pair[2], pair)):
+        candidates.append(([groups[first], groups[second]], np.intersect1d(pieces[first], pieces[second]), share))
+    return [
+        Likeness([[work.sharing(shared) for work in group] for group in alike], share)
+        for alike, shared, share in candidates
+        if not _one_team([work.attempt for group in alike for work in group], ids_of)
+    ]
 
 
-def _source(submission: Submission) -> bytes:
-    own = (source for source in sources_of(submission.files) if PurePosixPath(source.file).name not in _COURSE_FILES)
-    return b"\n".join(dict.fromkeys(source.whole for source in own))[:_MAX_SOURCE_BYTES]
+def _fingerprints(sources: Iterable[Source]) -> dict[str, _Fingerprint]:
+    fingerprints, room = {}, _MAX_CHARACTERS
+    for source in sources:
+        text = text_of(source)[:room]
+        room -= len(text)
+        fingerprints[source.file] = _fingerprint(text)
+    return fingerprints
 
 
-def _pieces(source: bytes) -> np.ndarray:
-    # A window of one keeps every piece, so the result does not depend on Python's salted hashes.
-    text = io.StringIO(source.decode("utf-8-sig", "replace"))
-    fingerprint = copydetect.CodeFingerprint("", _PIECE, 1, language="python", fp=text)
-    return np.array(sorted(fingerprint.hashes), np.int64)
+def _fingerprint(text: str) -> _Fingerprint:
+    # The lexer would drop blank lines at the start, and so shift every place. A comment keeps them, as line 0.
+    text = f"#\n{text}\n"
+    code, offsets = filter_code(text, "", language="python")
+    # Each offset gives a place in `code`, and how many characters of `text` were dropped before it.
+    places = np.arange(len(code))
+    nearest = np.searchsorted(offsets[1:, 0], places).clip(max=len(offsets) - 2)
+    dropped = np.maximum.accumulate(offsets[1:, 1])[nearest]
+    line_ends = np.cumsum([len(line) + 1 for line in text.split("\n")])
+    lines = np.searchsorted(line_ends, places + dropped, side="right")
+    return _Fingerprint(hashed_kgrams(code, _PIECE).astype(np.int64), lines.astype(np.int32))
+
+
+def _all_pieces(files: dict[str, _Fingerprint]) -> np.ndarray:
+    return np.concatenate([np.empty(0, np.int64), *(each.pieces for each in files.values())])
 
 
 def _alike(all_pieces: list[np.ndarray]) -> Iterable[tuple[int, int, float]]:

@@ -36,6 +36,9 @@ class Block(NamedTuple):
     def numbered(self) -> Iterable[tuple[int, Markup]]:
         return enumerate(self.lines, self.first_number)
 
+    def numbers_among(self, lines_in_whole: Iterable[int]) -> set[int]:
+        return {line - self.lines_before for line in lines_in_whole} if self.is_code else set()
+
 
 class Listing(NamedTuple):
     file: str

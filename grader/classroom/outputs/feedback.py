@@ -86,15 +86,14 @@ def write_feedback(out: Path, standings: Iterable[Standing], assignments: Collec
 
 
 def _write_one(stem: Path, standing: Standing) -> None:
-    """The JSON goes first and comes back last, so where it is up to date, the other files are too."""
+    """The JSON goes first and comes back last, so where it is up to date, the text is too. `write_pages` adds HTML."""
     shown = course_report(standing).for_student()
-    record, text, page = (Path(f"{stem}.{suffix}") for suffix in _SUFFIXES)
+    record, text = Path(f"{stem}.json"), Path(f"{stem}.txt")
     content = json.render(as_record(shown, standing))
-    if record.exists() and text.exists() and page.exists() and record.read_bytes() == content.encode():
+    if record.exists() and text.exists() and record.read_bytes() == content.encode():
         return
     record.unlink(missing_ok=True)
     write_whole(text, render(shown, "text"), private=False)
-    write_whole(page, render(shown, "html"), private=False)
     write_whole(record, content, private=False)
 
 

@@ -11,7 +11,7 @@ from grader.classroom.attention import Kind, Notice
 from grader.classroom.people.person import Directory, Person
 from grader.classroom.people.roster import PERSON_COLUMNS, Roster, person_in
 from grader.classroom.rules.course import Course, Task
-from grader.classroom.sheets.tables import Column, Columns, Row, read_table
+from grader.classroom.sheets.tables import Column, Columns, Form, Row, read_form, read_table
 from grader.classroom.sheets.values import Calendar, has_time_of_day, number, yes_or_no
 from grader.errors import CannotGrade
 from grader.text import one_line
@@ -112,6 +112,14 @@ def read_decisions(course: Course, directory: Directory, roster: Roster) -> Deci
     for row, person in rows(sheets.exam, _EXAM, ["exam"]):
         _keep(found.exams, person, _exam(row, course), row)
     return found
+
+
+def overrides_form(course: Course) -> Form | None:
+    if not course.sheets.overrides:
+        return None
+    return read_form(
+        course.sheet(course.sheets.overrides), {**PERSON_COLUMNS, **_OVERRIDES}, [["assignment"], ["reason"]]
+    )
 
 
 def _unread_numbers(table: list[Row]) -> list[str]:

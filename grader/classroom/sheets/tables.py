@@ -59,6 +59,14 @@ class Row:
 
 
 @dataclass(frozen=True)
+class Form:
+    """How to write a new row of a sheet."""
+
+    columns: list[str]  # our name for each, from left to right; empty for one that we do not read
+    separator: str  # none in a workbook
+
+
+@dataclass(frozen=True)
 class _Layout:
     grid: Grid
     heading_row: int
@@ -103,6 +111,12 @@ def read_table(path: Path, columns: Columns, required: Sequence[Sequence[str]]) 
         for number, row in body.items()
         if any(row[at] for at in positions.values())
     ]
+
+
+def read_form(path: Path, columns: Columns, required: Sequence[Sequence[str]]) -> Form:
+    layout = _find_layout(path, columns, required)
+    names = {position: name for name, position in layout.positions.items()}
+    return Form([names.get(position, "") for position in range(len(layout.headings))], layout.grid.separator)
 
 
 def heading_key(heading: str) -> str:

@@ -28,8 +28,9 @@ class Regrader:
     def order(self, attempt: Attempt) -> Order:
         assignment = self._assignments[attempt.assignment]
         read = functools.partial(self._store.submission, attempt.work)
+        tests = tuple(assignment.tests)
         return Order(
-            assignment, attempt.sender.student, read, self._secret, tuple(assignment.tests), stops_when_decided=True
+            assignment, attempt.sender.student, read, self._secret, tests, curves=True, stops_when_decided=True
         )
 
     def graded(self, attempt: Attempt, outcomes: Sequence[Outcome]) -> Attempt:
@@ -47,12 +48,17 @@ class Regrader:
         self.runs += len(waiting)
         for position, finished in run([self.order(attempt) for _, attempt in waiting]) if waiting else ():
             key = waiting[position][0]
-            outcomes[key] = finished
-            self._keep(key, finished)
+            outcomes[key] = self._set_curves_aside(key, finished)
+            self._keep(key, outcomes[key])
         return [self.graded(attempt, outcomes[key]) for key, attempt in zip(keys, attempts, strict=True)]
 
     def _recall(self, key: str) -> list[Outcome] | None:
         return self._store.outcomes(key) or self._store.outcomes(digest_of(key, self._installed))
+
+    def _set_curves_aside(self, key: str, outcomes: list[Outcome]) -> list[Outcome]:
+        results = [outcome.result for outcome in outcomes]
+        self._store.keep_curves(key, {each.test_name: each.curve for each in results if each.curve})
+        return [replace(outcome, result=replace(outcome.result, curve=None)) for outcome in outcomes]
 
     def _keep(self, key: str, outcomes: list[Outcome]) -> None:
         """The cause of a grader error may pass, so it is not kept. Other withheld work may only lack a package."""

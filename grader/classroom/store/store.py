@@ -2,6 +2,7 @@
 
 import hashlib
 import sqlite3
+import zlib
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
@@ -11,11 +12,12 @@ from msgspec.structs import replace
 
 from grader.classroom.downloads.teams import listed_ids
 from grader.classroom.store.attempts import Attempt, Grading, Work
-from grader.classroom.store.basis import digest_of
+from grader.classroom.store.basis import digest_of, outcome_key
 from grader.classroom.store.database import connect
 from grader.classroom.store.memory import Memory
 from grader.classroom.store.tables import Manifest, as_json, put
 from grader.grading.job import Outcome
+from grader.report import Curve, Report
 from grader.submission.submission import Submission
 
 
@@ -63,6 +65,18 @@ class Store:
     def outcomes(self, key: str) -> list[Outcome] | None:
         row = self._db.execute("SELECT outcomes FROM outcomes WHERE key = ?", [key]).fetchone()
         return msgspec.json.decode(row[0], type=list[Outcome]) if row else None
+
+    def keep_curves(self, key: str, curves: Mapping[str, Curve]) -> None:
+        """By test. They are most of a result's size and only pages show them, so they are read only to write one."""
+        put(self._db, "curves", key, zlib.compress(msgspec.json.encode(curves), level=1))
+
+    def report_with_curves(self, attempt: Attempt) -> Report:
+        assert attempt.grading
+        key = outcome_key(attempt.grading.basis, attempt.work.digest)
+        row = self._db.execute("SELECT curves FROM curves WHERE key = ?", [key]).fetchone()
+        curves = msgspec.json.decode(zlib.decompress(row[0]), type=dict[str, Curve]) if row else {}
+        results = [replace(each, curve=curves.get(each.test_name)) for each in attempt.report.test_results]
+        return replace(attempt.report, test_results=results)
 
     def sources(self) -> dict[str, str]:
         """Where each graded assignment was loaded from."""

@@ -12,6 +12,7 @@ from grader.classroom.store.basis import digest_of
 CHECKED = {
     "assignments": "name TEXT PRIMARY KEY, source TEXT NOT NULL",
     "outcomes": "key TEXT PRIMARY KEY, outcomes TEXT NOT NULL",
+    "curves": "key TEXT PRIMARY KEY, curves BLOB NOT NULL",  # compressed, under the key of their outcomes
     "attempts": "id INTEGER PRIMARY KEY, attempt TEXT NOT NULL",
     "gradings": "id INTEGER PRIMARY KEY, attempt INTEGER NOT NULL REFERENCES attempts, grading TEXT NOT NULL",
     "memory": "id INTEGER PRIMARY KEY, memory TEXT NOT NULL",
@@ -36,7 +37,7 @@ def create(connection: sqlite3.Connection) -> None:
     connection.execute("CREATE INDEX gradings_of_attempt ON gradings (attempt)")
 
 
-def put(connection: sqlite3.Connection, table: str, *values: str | int) -> None:
+def put(connection: sqlite3.Connection, table: str, *values: str | int | bytes) -> None:
     marks = ", ".join("?" * (len(values) + 1))
     connection.execute(f"INSERT OR REPLACE INTO {table} VALUES ({marks})", (*values, digest_of(*values)))
 

@@ -1,0 +1,79 @@
+"""What the staff's pages call people, assignments, statuses, mistakes and rules."""
+
+from collections import Counter
+
+from grader.classroom.attention import Kind
+from grader.classroom.people.person import Person
+from grader.classroom.rules.gradebook import Gradebook
+from grader.classroom.rules.standings import Standing
+
+STATUSES = {
+    "passed": "Passed",
+    "partial": "Partly passed",
+    "failed": "Failed",
+    "init_failed": "Did not load",
+    "ambiguous": "Withheld",
+    "grader_error": "Grader failed",
+    "by_hand": "Graded by hand",
+    "missing": "Not handed in",
+}
+TIME_SOURCES = {
+    "sheet": "from the times sheet",
+    "platform": "from the platform",
+    "late mark": "Canvas says only that it was late",
+    "none": "no time is known",
+}
+_UNDIAGNOSED = {
+    "wrong": "Wrong, cause unknown",
+    "crashed": "Crashed",
+    "time": "Out of time",
+    "memory": "Out of memory",
+}
+
+
+def name_of(person: Person) -> str:
+    return person.name or person.id
+
+
+def as_words(identifier: str) -> str:
+    text = identifier.replace("_", " ")
+    return text[:1].upper() + text[1:]
+
+
+def titles_of(book: Gradebook) -> dict[str, str]:
+    """Each assignment's title, by its name. Two with the same title are told apart by the course's names for them."""
+    titles = {}
+    for task in book.course.tasks:
+        reports = (standing.report for standing in book.by_assignment.get(task.name, []))
+        titles[task.name] = next((each.assignment_title for each in reports if each), "") or as_words(task.key)
+    uses = Counter(titles.values())
+    for task in book.course.tasks:
+        if uses[titles[task.name]] > 1:
+            titles[task.name] += f" ({task.key})"
+    return titles
+
+
+def mistakes_of(standing: Standing) -> dict[str, str]:
+    """Why the tests took points: each mistake's name, and its diagnosis if it has one."""
+    found: dict[str, str] = {}
+    report = standing.report
+    for result in report.test_results if report else ():
+        if result.score is not None and result.verdict in _UNDIAGNOSED:
+            name = as_words(result.diagnosis_name) if result.diagnosis_name else _UNDIAGNOSED[result.verdict]
+            found.setdefault(name, result.diagnosis or "")
+    return found
+
+
+def rules_of(standing: Standing) -> list[str]:
+    """The course's rules that bear on it."""
+    counted = standing.counted or standing.shown
+    applies = {
+        "Late": counted and counted.late,
+        "Extension": standing.terms.extended_to,
+        "Override": standing.terms.overrides,
+        "Bonus": standing.bonus,
+        "Team's solution": counted and not counted.own,
+        "Several attempts": len(standing.reckonings) > 1,
+        "No time known": any(notice.kind is Kind.NO_TIME for notice in standing.notices),
+    }
+    return [rule for rule, holds in applies.items() if holds]
