@@ -11,7 +11,13 @@ from grader.errors import CannotGrade
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("folder", type=Path, metavar="NAME", help="the folder to create; its name is the assignment's")
-    parser.add_argument("--from", dest="source", metavar="BUNDLED", help="start from a copy of this assignment")
+    start = parser.add_mutually_exclusive_group()
+    start.add_argument("--from", dest="source", metavar="BUNDLED", help="start from a copy of this assignment")
+    start.add_argument(
+        "--driver",
+        choices=["class", "function", "own_env"],
+        help="start from an audit of a class, of a function that gets an environment, or of one that builds its own",
+    )
 
 
 def run(options: argparse.Namespace) -> int:
@@ -21,7 +27,8 @@ def run(options: argparse.Namespace) -> int:
     from grader.assignment.loading import load_assignment
     from grader.settings_file import plain_key, read_toml
 
-    source, edition = locate(options.source) if options.source else (Path(authoring.__file__).parent / "scaffold", None)
+    scaffold = Path(authoring.__file__).parent / "scaffold" / (options.driver or "plain")
+    source, edition = locate(options.source) if options.source else (scaffold, None)
     if edition:
         raise CannotGrade(f"A copy keeps all editions. Leave out '@{edition}', and add it when you grade.")
     if options.folder.exists():

@@ -1,0 +1,2 @@
+def sarsa(env, episodes, alpha, gamma):
+    raise NotImplementedError  # TODO
