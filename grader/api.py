@@ -11,11 +11,17 @@ from grader import lazy_names
 if TYPE_CHECKING:
     from grader.assignment.check_decorator import check as check
     from grader.assignment.options import Option as Option
+    from grader.audit.agent_driver import play_agent as play_agent
+    from grader.audit.agent_driver import play_bandit_agent as play_bandit_agent
     from grader.audit.choices import TIE_TOLERANCE as TIE_TOLERANCE
     from grader.audit.engine import EpisodicAudit as EpisodicAudit
+    from grader.audit.free_settings import FreeConstant as FreeConstant
+    from grader.audit.free_settings import FreeEpsilon as FreeEpsilon
+    from grader.audit.function_driver import play_function as play_function
     from grader.audit.hosted_driver import play_episodes as play_episodes
     from grader.audit.own_env import play_own_env as play_own_env
     from grader.audit.replay import Learner as Learner
+    from grader.audit.run import ArmsRun as ArmsRun
     from grader.audit.run import Coin as Coin
     from grader.audit.run import EpisodicRun as EpisodicRun
     from grader.audit.run import expect_episodes as expect_episodes
@@ -38,11 +44,13 @@ if TYPE_CHECKING:
     from grader.checks.values import numbers as numbers
     from grader.checks.values import show as show
     from grader.errors import Diagnosis as Diagnosis
+    from grader.errors import Failure as Failure
     from grader.errors import Wrong as Wrong
     from grader.sandbox.crashes import tampered as tampered
     from grader.sandbox.objects import StudentObject as StudentObject
     from grader.sandbox.student import called_with as called_with
     from grader.sandbox.worker.actions import checked_action as checked_action
+    from grader.sandbox.worker.agents import AgentMethods as AgentMethods
     from grader.sandbox.worker.evaluation import EvaluationEnv as EvaluationEnv
     from grader.sandbox.worker.program import Program as Program
     from grader.sandbox.worker.seeding import seed_everything as seed_everything
@@ -61,6 +69,7 @@ if TYPE_CHECKING:
     from reference.changes import renamed as renamed
     from reference.changes import seeing as seeing
     from reference.changes import skipping as skipping
+    from reference.environments.epsilon_probe import EpsilonProbe as EpsilonProbe
     from reference.environments.random_mdp import RandomMDP as RandomMDP
     from reference.mistakes.choosing import EPSILON_GREEDY_MISTAKES as EPSILON_GREEDY_MISTAKES
     from reference.policies import Policy as Policy

@@ -6,8 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from grader.api import Coin, EpisodicRun, Test, Trace, Wrong, called_with, tampered
-from reference.arrays import Ints
+from grader.api import ArmsRun, Coin, Test, Trace, Wrong, called_with, tampered
 
 from .environment import SAID_EXPLORE, SAID_GREEDY, play
 from .problem import Bandit, Simulation, draw
@@ -16,40 +15,9 @@ _Log = tuple[Any, list[int], bytes, list[int], bool]
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
-class BanditRun(EpisodicRun):
+class BanditRun(ArmsRun):
     bandit: Bandit
     changed_args: bool  # `main` left `args` other than it found it
-
-    action_word = "arm"
-    verb = "pulled"
-    experience = "your rewards so far make"
-    unit = "step"
-    earning = "reward"
-
-    @property
-    def action_count(self) -> int:
-        return self.bandit.arms
-
-    @property
-    def planned(self) -> int:
-        return self.bandit.steps
-
-    @property
-    def clock(self) -> Ints:
-        return self.trace.step_numbers
-
-    def place(self, row: int) -> dict[str, int]:
-        return {"Step": row + 1}
-
-    def describe_state(self, row: int) -> str | None:
-        return str(self.trace.states[row]) if self.bandit.states > 1 else None
-
-    def describe_entry(self, symbol: str, entry: tuple[int, ...]) -> str:
-        return super().describe_entry(symbol, entry if self.bandit.states > 1 else entry[1:])
-
-    def expect_length(self, exactly: bool) -> None:
-        if exactly and len(self.trace) != self.planned:
-            raise Wrong(f"`main` played {len(self.trace)} steps instead of {self.planned}.")
 
 
 def play_bandit(test: Test, bandit: Bandit, flags: dict[str, Any], calls: int = 1) -> BanditRun:
@@ -78,6 +46,9 @@ def play_bandit(test: Test, bandit: Bandit, flags: dict[str, Any], calls: int = 
         previous=test.last_run,
         unjudged=np.arange(steps) < bandit.warm_up if bandit.warm_up else None,
         coin=Coin(flags.get("epsilon", 0.0), said_greedy | (said == SAID_EXPLORE), said_greedy),
+        arms=bandit.arms,
+        steps=bandit.steps,
+        states=bandit.states,
         bandit=bandit,
         changed_args=changed_args,
     )

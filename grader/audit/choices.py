@@ -22,6 +22,8 @@ class Choices:
     values: Floats  # (steps, actions): what the policy ranks actions by
     has_greedy_step: bool
     value_name: str
+    unknown: Bools | None = None  # the steps whose policy depends on something that the trace does not show
+    epsilon_range: tuple[Floats, Floats] | None = None  # where ε is free: the least and the most on each step
 
     def __len__(self) -> int:
         return len(self.values)
@@ -33,7 +35,8 @@ class Choices:
     @cached_property
     def judged(self) -> Bools:
         unjudged = self.run.unjudged
-        return np.ones(len(self), bool) if unjudged is None else ~unjudged[: len(self)]
+        judged = np.ones(len(self), bool) if unjudged is None else ~unjudged[: len(self)]
+        return judged if self.unknown is None else judged & ~self.unknown
 
     @cached_property
     def explored(self) -> Bools:

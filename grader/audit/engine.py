@@ -5,15 +5,16 @@ from dataclasses import dataclass
 from typing import Any
 
 from grader.audit import exhibits
+from grader.audit.free_settings import FreeSetting
 from grader.audit.objections import Objection, examine
 from grader.audit.replay import Model, learnt, replay
 from grader.audit.run import EpisodicRun, expect_episodes
 from grader.audit.suspects import explaining
 from grader.audit.tables import Compare, has_table, table_difference
+from grader.audit.unknowns import choices_under, nearest_learner
 from grader.checks.diagnosis import FIT_LEVEL, Mistake, diagnose
 from grader.checks.test import Test
 from grader.errors import Diagnosis, Failure, Wrong
-from grader.sandbox.student import called_with
 from reference.changes import Change, acting_with, learning_with
 from reference.policies import Policy
 
@@ -34,6 +35,7 @@ class EpisodicAudit:
       is a `Change`, or another function like `model`.
     - `readings` lists the ways in which the task may rightly be read, each as settings of the learner or as a `Change`.
       One of them must fit all the runs of a call.
+    - `free` lists the settings that the student chooses, each a `FreeEpsilon` or a `FreeConstant`.
     - `tolerated` lists changes that `values` lets pass, because another test judges them.
     - `confirm_values` and `confirm_choices` are functions `(test, mistake, failed_run)` that play fresh runs. A mistake
       is then named only if it explains those too.
@@ -51,6 +53,7 @@ class EpisodicAudit:
     compare: Compare | None = None
     symbol: str = "Q"
     draws_curve: bool = True
+    free: Sequence[FreeSetting] = ()
 
     def everything(self, test: Test, *runs: EpisodicRun) -> None:
         """The runs must have their full length, and both their values and their choices must be right."""
@@ -90,15 +93,15 @@ class EpisodicAudit:
         return replay(run, self._correct_models()[0]).policy
 
     def _correct_models(self) -> list[Model]:
-        return [Model(self.model, _as_change(reading)) for reading in self.readings]
+        return [Model(self.model, _as_change(reading), tuple(self.free)) for reading in self.readings]
 
     def _show_curve(self, test: Test, run: EpisodicRun, model: Model) -> None:
         if self.draws_curve:
             test.draw_curve = lambda: exhibits.learning_curve(run, model)
 
     def _difference(self, model: Model, run: EpisodicRun) -> str | None:
-        learner = learnt(run, model)
-        return self.compare(run, learner) if self.compare else table_difference(run, learner, self.symbol)
+        learner = nearest_learner(run, model)
+        return self.compare(run, learner) if self.compare else table_difference(run, model, learner, self.symbol)
 
     def _gives_the_results(self, model: Model, runs: Sequence[EpisodicRun]) -> bool:
         # Most models do not fit, and the shortest run shows that soonest.
@@ -111,11 +114,12 @@ class EpisodicAudit:
         if fitting := [model for model in models if self._gives_the_results(model, runs)]:
             return fitting
         lenient = [model.changed_by(change) for change in self.tolerated for model in models]
-        if fitting := next(([model] for model in lenient if self._gives_the_results(model, runs)), None):
-            return fitting
+        for model in lenient:
+            if self._gives_the_results(model, runs):
+                return [model]
         failed, message = next((run, found) for run in runs if (found := self._difference(models[0], run)))
         cause = self._cause_of_values(test, runs, failed, models)
-        with called_with(failed.flags):
+        with failed.shown_on_failure():
             raise Wrong(message, cause)
 
     def _cause_of_values(
@@ -147,8 +151,9 @@ class EpisodicAudit:
             message, cause = f"{objection.message} The returned values are wrong too, which may be the cause.", None
         else:
             evidence = runs if failed in runs else [*runs, failed]
-            message, cause = objection.message, self._cause_of_choices(test, evidence, objection, models)
-        with called_with(failed.flags):
+            message = objection.message
+            cause = self._cause_of_choices(test, evidence, objection, models) or objection.cause
+        with failed.shown_on_failure():
             raise Wrong(message, cause)
 
     def _cause_of_choices(
@@ -158,7 +163,7 @@ class EpisodicAudit:
         if fits and self.confirm_choices:
             fresh = _played(self.confirm_choices, test, max(fits, key=fits.__getitem__), objection.choices.run)
             shows_again = fresh and all(
-                examine([replay(run, model) for run in fresh], FIT_LEVEL).objection for model in models
+                examine([choices_under(run, model) for run in fresh], FIT_LEVEL).objection for model in models
             )
             fits = explaining(list(fits), [*runs, *fresh], objection) if fresh and shows_again else {}
         return diagnose((Mistake(each.name, each.text, score) for each, score in fits.items()), float)
@@ -179,7 +184,7 @@ def _applied(mistakes: Sequence[Mistake[Any]], models: Sequence[Model]) -> list[
 
 def _expect_play(runs: Sequence[EpisodicRun]) -> None:
     for run in runs:
-        with called_with(run.flags):
+        with run.shown_on_failure():
             run.expect_length(exactly=False)
 
 
@@ -197,13 +202,13 @@ def _played(
 
 def _objection(test: Test, runs: Sequence[EpisodicRun], model: Model, false_fail_rate: float) -> Objection | None:
     """Half of the rate goes to these runs, and the other half to the longer looks that they might lead to."""
-    objection, doubtful = examine([replay(run, model) for run in runs], false_fail_rate / 2)
+    objection, doubtful = examine([choices_under(run, model) for run in runs], false_fail_rate / 2)
     rate_of_a_look = false_fail_rate / 2 / len(runs) / len(_LONGER_LOOKS)
     for choices in doubtful:
         for factor in _LONGER_LOOKS:
             if (longer := _longer(test, choices.run, factor)) is None:
                 break
-            objection, still_doubtful = examine([replay(longer, model)], rate_of_a_look)
+            objection, still_doubtful = examine([choices_under(longer, model)], rate_of_a_look)
             if objection:
                 return objection
             if not still_doubtful:

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple, Protocol
 import numpy as np
 
 from grader.audit.choices import TIE_TOLERANCE, Choices
+from grader.audit.free_settings import FreeSetting
 from grader.audit.run import EpisodicRun
 from reference.arrays import Bools, Floats
 from reference.behaviour import Behaviour, EpsilonGreedy, Situations
@@ -26,7 +27,8 @@ class Learner(Protocol):
     - `behaviour`: how it acts, such as `EpsilonGreedy(0.1)` or `Softmax(0.5)`. Or else, several times slower,
       `policy(states, tolerance)`, which gives a `Policy` with a row for each state.
     - `action_values(states)`: a row of values for each state. Needed unless `values[state]` is that row.
-    - `chooses_early = True`: the next action is chosen before the step's update, as in Sarsa.
+    - `chooses_early = True`: the next action is chosen before the step's update, as in Sarsa. A `Step` then has
+      a `next_action` unless it `terminated`. After a cut, the audit allows for any.
     - `value_name`: what messages call an action value, in place of "estimate".
     """
 
@@ -42,12 +44,13 @@ class Model:
 
     make_learner: Callable[[EpisodicRun], Any]
     change: Change = Change()
+    free: tuple[FreeSetting, ...] = ()
 
     def changed_by(self, other: "Change | Callable[[EpisodicRun], Any]") -> "Model":
         """A mistake is either a `Change`, or another learner altogether."""
         if isinstance(other, Change):
-            return Model(self.make_learner, self.change + other)
-        return Model(other, self.change)
+            return Model(self.make_learner, self.change + other, self.free)
+        return Model(other, self.change, self.free)
 
     def new_learner(self, run: EpisodicRun) -> Any:
         learner = self.make_learner(run)
@@ -101,7 +104,7 @@ def replay(run: EpisodicRun, model: Model, steps: int | None = None) -> Choices:
         behaviour, trace, count = model.behaviour_of(learner, run), run.trace, len(values)
         if behaviour is not None:
             moments = np.arange(count), trace.episode_numbers[:count], trace.step_numbers[:count]
-            policy = behaviour.policy(Situations(values, trace.states[:count], *moments), _tolerances(values))
+            policy = behaviour.policy(Situations(values, trace.states[:count], *moments), tolerances(values))
     assert policy is not None
     has_greedy_step = behaviour is None or behaviour.has_greedy_step
     return Choices(run, policy, values, has_greedy_step, getattr(learner, "value_name", "estimate"))
@@ -220,7 +223,7 @@ def _tolerance(values: Any) -> float:
     return TIE_TOLERANCE * float(sizes.max(initial=_SMALL, where=sizes < np.inf)) / _SMALL
 
 
-def _tolerances(values: Floats) -> float | Floats:
+def tolerances(values: Floats) -> float | Floats:
     """For each step, from the values that were seen up to then."""
     if values.min() >= -_SMALL and values.max() <= _SMALL:
         return TIE_TOLERANCE

@@ -1,12 +1,16 @@
 """One call of the student's code, as a driver recorded it."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass, field
 from typing import Any, ClassVar, NamedTuple
 
-from grader.errors import Wrong
+import numpy as np
+
+from grader.audit.dictionaries import table_from
+from grader.errors import Failure, Wrong
 from grader.sandbox.student import called_with
-from reference.arrays import Bools, Ints
+from reference.arrays import Bools, Floats, Ints
 from reference.trace import RecordedEpisode, Trace
 
 
@@ -34,6 +38,8 @@ class EpisodicRun:
     previous: "EpisodicRun | None" = None  # the call before it in the same process, for state that leaks
     unjudged: Bools | None = None  # the steps on which any action will do, such as exploring starts
     coin: Coin | None = None
+    call: str | None = None  # how a failure shows the call, unless it was of `main` with the flags
+    result: Any = None  # all that a function returned, where `returned` is only its table
     replays: dict[Any, Any] = field(default_factory=dict, init=False, repr=False)  # the audit's cache
 
     action_word: ClassVar[str] = "action"
@@ -59,6 +65,21 @@ class EpisodicRun:
     def clock(self) -> Ints:
         """For each step, how many units were finished before it."""
         return self.trace.episode_numbers
+
+    def table(self, shape: tuple[int, ...], blank: Floats | float = 0.0) -> Floats:
+        """What was returned, as an array of this shape. Raises `Wrong` if it is neither that nor a dictionary.
+
+        A dictionary maps states to values, or to rows or dictionaries of action values. Its keys may also be (state,
+        action), and a state may be a tuple. The entries that it lacks are those of `blank`.
+        """
+        if (key := ("table", shape)) not in self.replays:
+            self.replays[key] = table_from(self.returned, shape)
+        table, is_given = self.replays[key]
+        return np.where(is_given, table, blank)
+
+    def shown_on_failure(self) -> AbstractContextManager[None]:
+        """In a `with`, adds the call of this run to the message of a failure."""
+        return called_as(self.call) if self.call else called_with(self.flags)
 
     def place(self, row: int) -> dict[str, int]:
         """Where a step stands, counted from 1."""
@@ -91,8 +112,57 @@ class EpisodicRun:
                 raise Wrong(f"Your code left episode {number} after step {len(episode.actions)}, before it had ended.")
 
 
+@dataclass(frozen=True, eq=False, kw_only=True)
+class ArmsRun(EpisodicRun):
+    """A run on a bandit: one episode of `steps` pulls among `arms`, which does not end. Its length counts steps."""
+
+    arms: int
+    steps: int
+    states: int = 1  # a contextual bandit has more
+
+    action_word = "arm"
+    verb = "pulled"
+    experience = "your rewards so far make"
+    unit = "step"
+    earning = "reward"
+
+    @property
+    def action_count(self) -> int:
+        return self.arms
+
+    @property
+    def planned(self) -> int:
+        return self.steps
+
+    @property
+    def clock(self) -> Ints:
+        return self.trace.step_numbers
+
+    def place(self, row: int) -> dict[str, int]:
+        return {"Step": row + 1}
+
+    def describe_state(self, row: int) -> str | None:
+        return str(self.trace.states[row]) if self.states > 1 else None
+
+    def describe_entry(self, symbol: str, entry: tuple[int, ...]) -> str:
+        return super().describe_entry(symbol, entry if self.states > 1 else entry[-1:])
+
+    def expect_length(self, exactly: bool) -> None:
+        if exactly and len(self.trace) != self.planned:
+            raise Wrong(f"Your code played {len(self.trace)} steps instead of {self.planned}.")
+
+
+@contextmanager
+def called_as(call: str) -> Iterator[None]:
+    try:
+        yield
+    except Failure as failure:
+        failure.message += f"\nCalled as {call}"
+        raise
+
+
 def expect_episodes(*runs: EpisodicRun) -> None:
     """Raises `Wrong` unless each run has exactly as many episodes as its flag `episodes` asks for."""
     for run in runs:
-        with called_with(run.flags):
+        with run.shown_on_failure():
             run.expect_length(exactly=True)

@@ -11,8 +11,9 @@ import numpy as np
 
 from grader.audit.choices import Choices
 from grader.audit.objections import Objection, examine
-from grader.audit.replay import Model, replay
+from grader.audit.replay import Model
 from grader.audit.run import EpisodicRun
+from grader.audit.unknowns import choices_under
 from grader.checks.diagnosis import FIT_LEVEL, Mistake
 
 # In log-likelihood. The true model trails any one other this far with a chance of 3e-7.
@@ -45,7 +46,7 @@ def _narrow(
 ) -> list[_Suspect]:
     suspects: list[_Suspect] = [(mistake, []) for mistake in mistakes]
     for run in runs:
-        replayed = ((mistake, [*views, replay(run, mistake.model, steps)]) for mistake, views in suspects)
+        replayed = ((mistake, [*views, choices_under(run, mistake.model, steps)]) for mistake, views in suspects)
         suspects = [(mistake, views) for mistake, views in replayed if views[-1].first_impossible() is None]
         suspects = _not_far_behind(suspects)
     return suspects

@@ -5,9 +5,11 @@ from typing import Any
 
 import numpy as np
 
+from grader.audit.replay import Model
 from grader.audit.run import EpisodicRun
-from grader.checks.values import close, numbers
+from grader.checks.values import close
 from grader.errors import Wrong
+from reference.arrays import Floats
 
 # Says how a run's result differs from what a learner made of that run. None if they agree.
 Compare = Callable[[EpisodicRun, Any], str | None]
@@ -20,11 +22,20 @@ def has_table(run: EpisodicRun) -> bool:
     return not isinstance(run.returned, int | float | None)
 
 
-def table_difference(run: EpisodicRun, learner: Any, symbol: str) -> str | None:
+def returned_table(run: EpisodicRun, model: Model, learner: Any) -> Floats:
+    """In the shape of the learner's. An entry that was never learnt may be missing from a dictionary, or NaN there."""
     expected = np.asarray(learner.values)
-    shape = expected.shape[1:] if expected.ndim > 1 and len(expected) == 1 else expected.shape
+    if not isinstance(run.returned, dict):
+        return run.table(expected.shape)
+    blank = np.asarray(model.new_learner(run).values)
+    table = run.table(expected.shape, blank)
+    return np.where(np.isnan(table) & (expected == blank), blank, table)
+
+
+def table_difference(run: EpisodicRun, model: Model, learner: Any, symbol: str) -> str | None:
+    expected = np.asarray(learner.values)
     try:
-        returned = numbers(run.returned, shape, "The result").reshape(expected.shape)
+        returned = returned_table(run, model, learner)
     except Wrong as unreadable:
         return unreadable.message
     agree = close(returned, expected) | (np.isnan(returned) & np.isnan(expected))

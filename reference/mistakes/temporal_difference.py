@@ -53,6 +53,12 @@ def _maximum(self: Any, step: Step) -> float:
     return float(self.values[step.next_state].max())
 
 
+def _old_value_discounted_until_the_end(self: Any, steps: Sequence[Step]) -> float:
+    """An episode's last update is often written separately, and has no discount to misplace."""
+    value = 0.0 if self.is_end(steps[-1]) else self.values.item(steps[0].state, steps[0].action)
+    return float(type(self).target(self, steps) + (1 - self.gamma) * value)
+
+
 def one_step_mistakes(words: Words = VALUES) -> list[Mistake[Change]]:
     """The usual ways to get Sarsa, Expected Sarsa or Q-learning wrong."""
     return [
@@ -62,6 +68,7 @@ def one_step_mistakes(words: Words = VALUES) -> list[Mistake[Change]]:
             "a discount on the old value too. The error is R + gamma * Q(next) - Q.",
             _moving_by(lambda self, value, target, weight: weight * (target - self.gamma * value)),
             _moving_by(lambda self, value, target, weight: weight * self.gamma * (target - value)),
+            learning_with(target=_old_value_discounted_until_the_end),
         ),
         *words.fit(
             "old_value_not_subtracted",

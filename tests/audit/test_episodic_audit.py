@@ -106,10 +106,10 @@ def test_an_impossible_action_is_shown_among_its_neighbours(make_assignment, res
     [
         ("for _ in range(args.episodes)", "while True", "keeps playing after its 3 episodes", None),
         ("env.reset()[0], False", "0, False", "env.step() before env.reset()", None),
-        ("terminated or truncated", "False", "after episode 1 had terminated", None),
+        ("terminated or truncated", "False", "after episode 1 had terminated", "steps_after_the_end"),
         ("terminated or truncated", "True", "before it had ended", None),
         ("range(args.episodes)", "range(args.episodes + 1)", "played 4 episodes instead of 3", None),
-        ("    return values", "    return {0: 1}", "should be 6 × 3 numbers", None),
+        ("    return values", "    return 'Q'", "should be 6 × 3 numbers", None),
         ("    return values", "    return values.T", "has the shape (3, 6)", None),
         ("    return values", "    return values * np.inf", "Entries that differ: 18 of 18", None),
         ("    return values", "    return values * counts / counts", "= nan", "unvisited_not_zero"),

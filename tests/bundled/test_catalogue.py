@@ -13,4 +13,5 @@ def test_every_bundled_assignment_is_sound(name):
 @pytest.mark.parametrize("name", bundled_names())
 def test_every_bundled_assignment_has_the_same_files(name):
     present = {path.name for path in (BUNDLED / name).iterdir()}
-    assert present >= {"assignment.toml", "task.md", "template.py", "solution.py", "checks.py", "accepted", "wrong"}
+    assert present >= {"assignment.toml", "task.md", "solution.py", "checks.py", "accepted", "wrong"}
+    assert len(present & {"template.py", "template.ipynb"}) == 1

@@ -1,6 +1,6 @@
 """The student's end of an environment that the judge hosts, where its inner state is out of reach.
 
-The questions that it asks, which `grader.checks.hosting.Host` answers:
+The questions that it asks, which `grader.checks.host.Host` answers:
 
     options, a dictionary       reset
     an integer                  step, with actions that are numbered from 0
@@ -83,8 +83,6 @@ class HostedEnv(gymnasium.Env[Any, Any]):
         if not reply:
             hint = "" if self._copy_number is None else " A copy does not take over the original's episode."
             raise RuntimeError(NO_EPISODE + hint)
-        if len(reply) == 6:  # from hosting.Host, until host.Host has replaced it
-            reply = (reply[0], "int64" if reply[1] else None), *reply[2:]
         state, reward, terminated, truncated, info = reply
         return unpacked(*state), reward, terminated, truncated, info
 
@@ -101,10 +99,18 @@ class HostedEnv(gymnasium.Env[Any, Any]):
         return self._ask(question if self._copy_number is None else [COPY, self._copy_number, question])
 
 
-def play(program: Any, flags: dict[str, Any], observation_space: gymnasium.Space[Any], action_space: Any) -> Any:
-    """Calls the student's `main` on the hosted environment."""
-    if isinstance(action_space, int):
-        action_space = gymnasium.spaces.Discrete(action_space)
+def with_env(
+    program: Any,
+    observation_space: gymnasium.Space[Any],
+    action_space: gymnasium.Space[Any],
+    play: Callable[..., Any],
+    *arguments: Any,
+) -> Any:
+    """Calls `play(program, env, *arguments)` on the hosted environment."""
     run_vectors_in_process()
     with Line(program.ask) as line:
-        return program.main(flags, HostedEnv(line.ask, observation_space, action_space))
+        return play(program, HostedEnv(line.ask, observation_space, action_space), *arguments)
+
+
+def call_main(program: Any, env: HostedEnv, flags: dict[str, Any]) -> Any:
+    return program.main(flags, env)

@@ -1,0 +1,1 @@
+"""The same modules, under the names that some notebooks import."""

@@ -1,0 +1,1 @@
+from rl_glue import RLGlue as RLGlue

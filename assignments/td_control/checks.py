@@ -1,0 +1,110 @@
+"""Each function has a test of its updates and one of its choices. The student chooses ε."""
+
+from dataclasses import replace
+from typing import Any
+
+from maze import ACTIONS, GOAL, START, STATES, Maze
+
+from _loops.old_gym_functions import FEWEST_EPISODES, play_old_gym
+from grader.api import (
+    EpisodicAudit,
+    EpisodicRun,
+    EpsilonProbe,
+    Failure,
+    FreeEpsilon,
+    Test,
+    check,
+    expect_episodes,
+    odd_value,
+)
+from reference.changes import Change, learning_with, named, skipping
+from reference.mistakes import words
+from reference.mistakes.choosing import epsilon_greedy_mistakes
+from reference.mistakes.temporal_difference import one_step_mistakes
+from reference.temporal_difference import ExpectedSarsa, QLearning, Sarsa
+
+LEARNERS = {"sarsa": Sarsa, "q_learning": QLearning, "expected_sarsa": ExpectedSarsa}
+FUNCTIONS = {name: name for name in LEARNERS}
+GIVE_UP_AFTER = 20  # steps
+# Exploring only the other actions, at any rate, is the same as ε-greedy with 4/3 of that rate.
+ANY_EPSILON = FreeEpsilon(highest=ACTIONS / (ACTIONS - 1))
+
+VALUE_MISTAKES = one_step_mistakes(replace(words.VALUES, prefix=""))
+CHOICE_MISTAKES = named(
+    epsilon_greedy_mistakes(),
+    "picks_the_worst_action",
+    "never_explores_last_action",
+    "never_explores_first_action",
+    "rounds_a_uniform_number",
+)
+# Where code gives up an episode, it may bootstrap, take that step for the end, or leave before its update.
+AT_A_CUT = Change(), learning_with(cut_is_end=True), skipping(lambda run: run.trace.truncated)
+
+
+def audit_of(name: str, *runs: EpisodicRun) -> EpisodicAudit:
+    def learner(run: EpisodicRun) -> Any:
+        states = int(run.env.observation_space.n)
+        return LEARNERS[name](states, ACTIONS, step_size=run.flags["alpha"], gamma=run.flags.get("gamma", 1.0))
+
+    readings = AT_A_CUT if any(run.trace.truncated.any() for run in runs) else [Change()]
+    return EpisodicAudit(learner, VALUE_MISTAKES, CHOICE_MISTAKES, readings, free=[ANY_EPSILON])
+
+
+def play(test: Test, name: str, env: Any, episodes: int = FEWEST_EPISODES, **arguments: float) -> EpisodicRun:
+    return play_old_gym(test, name, env, episodes, arguments, give_up_after=GIVE_UP_AFTER)
+
+
+def long_at_first(episode: int) -> int:
+    """Many schedules explore only in the first episodes."""
+    return 250 // episode + 25
+
+
+def probe_with(states: int) -> EpsilonProbe:
+    return EpsilonProbe(states, ACTIONS, long_at_first, hubs=range(START, START + ACTIONS), terminal=GOAL)
+
+
+def large_probe(episodes: int) -> EpsilonProbe:
+    return probe_with(STATES + sum(long_at_first(episode) // 2 for episode in range(1, episodes + 1)))
+
+
+def play_probe(test: Test, name: str) -> EpisodicRun:
+    """Code that counts on 48 states gets that many, though they show fewer of its updates."""
+    arguments = {"alpha": odd_value(test, 0.55, 0.75), "gamma": odd_value(test, 0.81, 0.94)}
+    try:
+        run = play(test, name, large_probe, **arguments)
+        if not hasattr(run.returned, "__len__") or len(run.returned) > STATES:
+            return run
+    except Failure as failure:
+        if failure.verdict != "crashed":
+            raise
+    return play(test, name, probe_with(STATES), **arguments)
+
+
+@check(cases=FUNCTIONS)
+def updates(test: Test, name: str) -> None:
+    """Learns the right values."""
+    alpha, gamma = odd_value(test, 0.15, 0.45), odd_value(test, 0.6, 0.85)
+    runs = [
+        play(test, name, Maze(6, lambda episode: 1 + episode % 7), alpha=alpha, gamma=gamma),
+        # Equal rewards leave several actions tied for the best, at values other than 0.
+        play(test, name, Maze(40, lambda episode: 1 + episode % 5, noise=0), alpha=1.0),
+        play(test, name, Maze(9, lambda episode: 2, mean=3), 200, alpha=0.6, gamma=0.0),
+    ]
+    if name == "expected_sarsa":
+        runs.append(play_probe(test, name))
+    else:
+        # A small step size forgets nothing, so a slip on a rare exploring step still shows at the end.
+        runs.append(play(test, name, Maze(30, lambda episode: GIVE_UP_AFTER - 1), alpha=0.04, gamma=0.97))
+    expect_episodes(*runs)
+    audit_of(name, *runs).values(test, *runs)
+
+
+@check(cases=FUNCTIONS)
+def choices(test: Test, name: str) -> None:
+    """Acts ε-greedily."""
+    if name == "expected_sarsa":
+        run = play_probe(test, name)
+    else:
+        # Without loops, it does not matter whether the next action is chosen before the update or after it.
+        run = play(test, name, Maze(8, long_at_first, lead=1, noise=0.3, loops=False), alpha=0.3, gamma=0.5)
+    audit_of(name, run).choices(test, run)

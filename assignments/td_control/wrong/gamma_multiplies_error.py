@@ -1,0 +1,25 @@
+# fails: updates[q_learning]
+# diagnosis: gamma_multiplies_error
+from collections import defaultdict
+
+import numpy as np
+
+
+def choose(values, epsilon):
+    if np.random.random() < epsilon:
+        return np.random.randint(len(values))
+    return values.argmax()
+
+
+def q_learning(env, num_episodes, alpha, gamma=1.0):
+    Q = defaultdict(lambda: np.zeros(env.nA))
+    for episode in range(1, num_episodes + 1):
+        epsilon = 1 / episode
+        state, done = env.reset(), False
+        while not done:
+            action = choose(Q[state], epsilon)
+            next_state, reward, done, _ = env.step(action)
+            following = 0 if done else Q[next_state].max()
+            Q[state][action] += alpha * (reward + gamma * (following - Q[state][action]))
+            state = next_state
+    return Q

@@ -1,0 +1,31 @@
+"""Settings that the student chooses. docs/drivers.md says what is still tested."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class FreeEpsilon:
+    """The student chooses ε, and may change it at any step: `EpisodicAudit(Learner, free=[FreeEpsilon()])`.
+
+    The learner's behaviour must be `EpsilonGreedy`. The audit then tests where exploring goes, and that ε is no more
+    than `highest`. If the learner's update reads its attribute `epsilon`, as Expected Sarsa's does, the table may be
+    any that some ε gives. Where the table shows a step's ε, the student must have explored at that rate.
+    """
+
+    highest: float = 1.0
+
+
+@dataclass(frozen=True)
+class FreeConstant:
+    """The student chooses one value for a run: `EpisodicAudit(Learner, free=[FreeConstant("step_size", 0.001, 1)])`.
+
+    `name` is an attribute of the learner that its updates read. It is fitted to the returned table, between `low` and
+    `high`.
+    """
+
+    name: str
+    low: float
+    high: float
+
+
+FreeSetting = FreeEpsilon | FreeConstant
