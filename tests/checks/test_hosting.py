@@ -11,7 +11,9 @@ from gymnasium.utils.env_checker import data_equivalence
 from hypothesis import given
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import array_shapes
+from support import example
 
+from grader.assignment.loading import find_assignment
 from grader.checks.host import Host
 from grader.sandbox import wire
 from grader.sandbox.worker.actions import InvalidAction
@@ -127,3 +129,32 @@ def test_a_copy_is_not_recorded_and_gives_nothing_away():
     assert [episode.actions for episode in host.episodes] == [[]]
     draw = env.step(0)[4]["draw"]
     assert draw == untouched.step(0)[4]["draw"] and draw not in draws and len(draws) == 600
+
+
+EVALUATES_ON_COPIES = """
+import copy, sys, threading
+from concurrent.futures import ThreadPoolExecutor
+train = main
+
+def try_out(env):
+    env.reset()
+    for _ in range(20):
+        if any(env.step(0)[2:4]):
+            env.reset()
+
+def main(env, args):
+    sys.setswitchinterval(1e-6)
+    copies = [copy.deepcopy(env) for _ in range(5)]
+    threading.Thread(target=lambda env: [try_out(env) for _ in range(1000)], args=[copies.pop()], daemon=True).start()
+    with ThreadPoolExecutor(4) as pool:
+        trials = pool.map(try_out, copies)
+        values = train(env, args)
+        list(trials)
+    return values
+"""
+
+
+def test_threads_may_evaluate_on_copies_while_an_audited_run_goes_on(grade_code):
+    first = next(iter(find_assignment("mc_control").tests))
+    [result] = grade_code("mc_control", example("mc_control/solution.py") + EVALUATES_ON_COPIES, [first]).test_results
+    assert result.verdict == "passed", result.message
