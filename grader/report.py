@@ -1,5 +1,6 @@
 """The one result record, which every format renders. Its JSON names are ReCodEx's."""
 
+import shlex
 from typing import Any, Literal
 
 from msgspec import Struct
@@ -37,6 +38,16 @@ class Measurement(Struct, frozen=True):
     bar: float
 
 
+class CodeWarning(Struct, frozen=True):
+    """A warning that Python or a library gave while the student's code ran, and the student's line that led to it."""
+
+    text: str
+    file: str
+    cell: int | None
+    line: int
+    source: str
+
+
 class TestResult(Struct, kw_only=True, rename="camel", frozen=True):
     test_name: str
     title: str
@@ -47,9 +58,12 @@ class TestResult(Struct, kw_only=True, rename="camel", frozen=True):
     message: str = ""
     diagnosis: str | None = None
     diagnosis_name: str | None = None
-    file: str | None = None  # with `line`: where the code crashed, or else where its entry function starts
+    file: str | None = None  # with `line`: the line at fault, or else where the entry function starts
     cell: int | None = None  # in a notebook; `line` then counts within this cell
     line: int | None = None
+    source: str = ""  # that line's text, if the line was located: it wrote a wrong value, or made a wrong choice
+    worked_example: str = ""  # what the located line did in a short run, and what was due
+    warnings: tuple[CodeWarning, ...] = ()
     output: str = ""  # the end of what a failing program printed
     steps: StepTable | None = None
     curve: Curve | None = None
@@ -73,7 +87,7 @@ class TestResult(Struct, kw_only=True, rename="camel", frozen=True):
         """Without all that could carry the test's inputs, except the message."""
         places = "file", "cell", "line"
         nothing: dict[str, Any] = dict.fromkeys([*places, "steps", "curve", "measurement", "exit_code"])
-        return replace(self, output="", **nothing)
+        return replace(self, source="", worked_example="", warnings=(), output="", **nothing)
 
 
 class Report(Struct, kw_only=True, rename="camel", frozen=True):
@@ -93,6 +107,7 @@ class Report(Struct, kw_only=True, rename="camel", frozen=True):
     course_note: str | None = None  # what counts, where deadlines or the instructor change the points
     graded_file: str | None = None  # None if no file could be chosen
     warnings: tuple[str, ...] = ()  # about the submission as a whole; they cost no points
+    check_command: str = "rlgrade check"  # what checks this submission on the student's machine
     assignment_title: str = ""
 
     @property
@@ -108,6 +123,12 @@ class Report(Struct, kw_only=True, rename="camel", frozen=True):
     def why_withheld(self) -> str:
         """The cause and its remedy, in one line. Empty if there is a grade."""
         return next((result.message.partition("\n")[0] for result in self.test_results if result.score is None), "")
+
+    def rerun_command(self, result: TestResult) -> str:
+        """What runs that test alone. Empty if the student cannot run it, or has no reason to."""
+        if result.hidden or self.init_failed or result.verdict in ("passed", "skipped", "grader_error"):
+            return ""
+        return f"{self.check_command} --test {shlex.quote(result.test_name)}"
 
     def for_student(self) -> "Report":
         """Without anything that could carry a hidden test's inputs: its message, its output, its time and memory."""
