@@ -64,6 +64,11 @@ def test_two_accounts_with_the_rosters_one_name_are_both_in_doubt(desk):
     assert "1001 (Jan Novak), quiz: 4 / 10 → nothing" in desk.printed
 
 
+def test_a_folder_is_named_after_a_student_id_sooner_than_after_a_canvas_id(desk):
+    desk.write(course(roster="id,canvas id\n1001,7\n1002,1001"))
+    assert desk.grade({"1001/a.py": NINE}) == {"1001": "9", "1002": ""}
+
+
 def test_namesakes_without_id_or_address_stay_apart(desk):
     assert sorted(desk.grade(gradescope(("Jan Novak", "", "", 9), ("Jan Novak", "", "", 4))).values()) == ["4", "9"]
 

@@ -207,7 +207,7 @@ def test_the_manuals_examples_of_the_course_file_and_the_sheets_are_accepted(des
         return re.findall(rf"```{language}\n(.*?)```", (ROOT / "docs" / page).read_text(encoding="utf-8"), re.DOTALL)
 
     desk.write({"course.toml": blocks("instructors.md", "toml")[0], "roster.csv": blocks("instructors.md", "csv")[0]})
-    assert desk.grade({"1001/a.py": scoring(5)}, "-a", "bandits") == {"1001": "2", "1002": ""}
+    assert desk.grade({"1001/a.py": scoring(10)}, "-a", "bandits") == {"1001": "4", "1002": ""}
     rules, teams = blocks("course-file.md", "toml")
     [listed] = blocks("sheets.md", "toml")
     sheets = dict(zip(re.findall(r'"(.*)"', listed), blocks("sheets.md", "csv"), strict=True))
@@ -224,7 +224,8 @@ def test_the_semester_in_the_manual_runs_as_written(desk, monkeypatch):
     for program, *arguments in map(shlex.split, commands):
         printed = monkeypatch.chdir(*arguments) if program == "cd" else desk.run(*arguments)
     assert len(commands) >= 5
-    assert all(line.strip() in manual for line in printed.splitlines() if line.strip().startswith(("100", "000")))
+    rows = [line.strip() for line in printed.splitlines() if line.strip().startswith(("100", "000"))]
+    assert len(rows) == 8 and [row for row in rows if row not in manual] == []
     assert {key: row["grade"] for key, row in desk.rows("gradebook.csv").items() if row["grade"]} == {
         "1001": "1",
         "1002": "3",

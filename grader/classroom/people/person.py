@@ -82,7 +82,15 @@ class Directory:
 
     def holding(self, kind: str, value: str) -> set[Person]:
         """Spreadsheets drop leading zeros, so 7 finds 007 where there is no 7."""
-        found = [(text, person) for own, text, person in self._entries(value) if _comparable(kind, own)]
+        entries = [(own, text, person) for own, text, person in self._entries(value) if _comparable(kind, own)]
+        found = [(text, person) for _, text, person in entries]
+        if is_folder(kind):  # a Canvas id is the last thing that a folder is named after, unless the roster goes by it
+            likelier = [
+                (text, person)
+                for own, text, person in entries
+                if own != "canvas" or (person.on_roster and person.id == text)
+            ]
+            found = likelier or found
         return {person for text, person in found if text == value} or {person for _, person in found}
 
     def with_id(self, text: str) -> set[Person]:
