@@ -189,6 +189,7 @@ def test_a_withheld_grade_fails_nobody(desk):
     [
         ("Prague", "Prag", "Did you mean 'Europe/Prague'?"),
         ("late_points", "late_ponts", "Did you mean 'late_points'?"),
+        ("late_points = 5", "late_points = 5\n[assignments.bandits]\ncanvas_column = 'quiz'", "Give each its own"),
         ("late_points = 5", "", "go together"),
         ("2026-10-27", "2026-10-01", "must come after"),
         ("2026-10-27", '"11/10/2026"', "day or the month first"),

@@ -183,6 +183,7 @@ def test_late_on_canvas_with_an_extension_is_withheld_until_the_time_is_given(de
     [
         (["team_1_123_9001_a.py", "team_2_LATE_124_9002_a.py"], ["123", "124"]),
         (["lab_101_123_9001_a.py", "doe_124_9002_20261020_a.py", "roe_125_9003_a.py"], ["123", "124", "125"]),
+        (["doe_123_9001_LATE_125_9003_a.py", "roe_125_9003_a.py"], ["123", "125"]),
     ],
 )
 def test_numbers_in_a_groups_or_a_files_name_are_no_canvas_ids(desk, names, ids):

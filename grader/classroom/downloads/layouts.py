@@ -154,6 +154,8 @@ def _reread_canvas_names(matches: dict[Path, re.Match[str]]) -> list[str]:
         path: rival
         for path, found in matches.items()
         if found["name"] and not found["late"] and (rival := _CANVAS_AFTER_A_NUMBER.fullmatch(path.name))
+        # Any later number is one that the student typed, and must not name the sender.
+        if rival.start("id") == found.start("serial")
         if rival["serial"] and rival["serial"][0] != "0" and int(rival["serial"]) > int(rival["id"])
     }
     # The files of one assignment were uploaded within weeks, so their serial numbers are close.
@@ -162,8 +164,8 @@ def _reread_canvas_names(matches: dict[Path, re.Match[str]]) -> list[str]:
     doubts = []
     for path, rival in rivals.items():
         first = matches[path]
-        if typical is None or not first["serial"]:
-            rival_fits = len(first["id"]) <= 2 or bool(rival["late"])
+        if typical is None:
+            rival_fits = len(first["id"]) <= 2
         else:
             rival_fits = abs(int(rival["serial"]) - typical) < abs(int(first["serial"]) - typical)
         matches[path] = rival if rival_fits else first

@@ -119,6 +119,9 @@ def read_course(path: Path) -> Course:
             raise CannotGrade(f"{path}: [assignments.{key}]: {error}") from error
         if tasks.setdefault(task.name, task) is not task:
             raise CannotGrade(f"{path}: '{tasks[task.name].key}' and '{key}' are both {task.name}. Keep one.")
+    columns = [task.canvas_column for task in tasks.values()]
+    if shared := [column for column in columns if columns.count(column) > 1]:
+        raise CannotGrade(f"{path}: two assignments have the canvas_column '{shared[0]}'. Give each its own.")
     team_size = settings.team_size if settings.teams else 1
     return Course(path, settings.title, calendar, list(tasks.values()), team_size, settings.rules, settings.sheets)
 
