@@ -34,5 +34,6 @@ docs: setup
 bench: setup
 	$(BIN)/python benchmarks/speed.py
 	$(BIN)/python benchmarks/figure.py
+	$(BIN)/python benchmarks/threshold_share.py
 	$(BIN)/python benchmarks/accuracy.py
 	$(BIN)/python benchmarks/distributions.py
