@@ -29,6 +29,8 @@ class Learner(Protocol):
     - `action_values(states)`: a row of values for each state. Needed unless `values[state]` is that row.
     - `chooses_early = True`: the next action is chosen before the step's update, as in Sarsa. A `Step` then has
       a `next_action` unless it `terminated`. After a cut, the audit allows for any.
+    - `replay_values(trace)`: a shortcut that learns from a whole `Trace` and returns the action values before each
+      step, or None if it cannot. It is used with a `behaviour`, and only where no `Change` alters the learning.
     - `value_name`: what messages call an action value, in place of "estimate".
     """
 
@@ -131,6 +133,11 @@ def _history(run: EpisodicRun, model: Model, steps: int | None) -> _History:
     behaviour = getattr(learner, "behaviour", None)
     if behaviour is not None and not behaviour.uses_values:
         return _History(learner, np.zeros((count, run.action_count)), None)
+    learns_as_written = not (model.change.learner or model.change.trace or model.change.skips)
+    has_shortcut = learns_as_written and behaviour is not None and hasattr(learner, "replay_values")
+    if has_shortcut and (values := learner.replay_values(run.trace)) is not None:
+        run.replays[model.learning, whole] = _History(learner, values, None)
+        return _History(learner, values[:count], None)
     history = _record(run, model, learner, count if is_online(learner) else whole)
     run.replays[model.learning, len(history.values)] = history
     return history

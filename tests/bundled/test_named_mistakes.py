@@ -78,7 +78,8 @@ CASES = {
         },
         "one_return_for_all_steps": {RETURN: "following = sum(step[2] for step in steps)"},
         "updates_first_pair_only": {
-            "            counts[state, action] += 1\n            values": "        counts[state, action] += 1\n        values"
+            "            counts[state, action] += 1": "        counts[state, action] += 1",
+            "            values[state, action] +=": "        values[state, action] +=",
         },
     },
     ("mc_control", "averaging"): {
