@@ -3,7 +3,6 @@
 Also finds the student or the sender that an option names.
 """
 
-import dataclasses
 import shutil
 from collections.abc import Collection, Sequence
 from pathlib import Path
@@ -19,7 +18,7 @@ from grader.classroom.store.attempts import Account, Attempt
 from grader.classroom.store.regrading import Regrader, RunOrders, what_changed
 from grader.classroom.store.store import Store
 from grader.errors import CannotGrade
-from grader.reports import render, terminal, wording
+from grader.reports import pages, terminal, wording
 from grader.text import one_line, suggestion
 
 
@@ -68,7 +67,7 @@ def reproduce(
 ) -> int:
     """Returns the exit code."""
     cases = [(standing, reckoning) for standing in standings for reckoning in standing.reckonings]
-    orders = [dataclasses.replace(regrader.order(reckoning.attempt), curves=True) for _, reckoning in cases]
+    orders = [regrader.order(reckoning.attempt) for _, reckoning in cases]
     finished = dict(run(orders))
     appeals = folder.private_folder(out / "appeals")
     for position, (standing, reckoning) in enumerate(cases):
@@ -81,9 +80,10 @@ def reproduce(
         ]
         lines.append(f"In the course: {'; '.join([standing.grade, *standing.remarks])}")
         place = appeals / folder.folder_name(standing.person.id) / f"{attempt.assignment}-{reckoning.number}"
-        folder.write_whole(place / "report.html", render(fresh.report, "html"))
+        files = store.submission(attempt.work).files
+        folder.write_whole(place / "report.html", pages.render(fresh.report, files, standing.person.name))
         shutil.rmtree(place / "files", ignore_errors=True)  # after a withdrawal, the number may be another attempt's
-        write_files(place / "files", store.submission(attempt.work).files)
+        write_files(place / "files", files)
         lines.append(f"The files and the full report, with the hidden tests' details, are in {place}")
         console.out("\n".join(one_line(line, 2000) for line in lines) + "\n")
     return 2 if any(outcome.result.verdict == "grader_error" for each in finished.values() for outcome in each) else 0

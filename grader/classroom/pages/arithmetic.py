@@ -1,9 +1,10 @@
 """How time, deadline, extension and override turned the tests' score into a grade, step by step."""
 
 from collections.abc import Iterator
+from datetime import datetime
 from typing import NamedTuple
 
-from grader.classroom.pages.words import TIME_SOURCES, name_of
+from grader.classroom.pages.words import TIME_SOURCES, deadline, duration, name_of
 from grader.classroom.rules.course import Course
 from grader.classroom.rules.decisions import Override
 from grader.classroom.rules.reckoning import Reckoning, Terms
@@ -59,15 +60,15 @@ def _which_attempt(standing: Standing, reckoning: Reckoning, course: Course) -> 
 
 
 def _deadlines(terms: Terms) -> Iterator[Step]:
-    usual, own, shown = terms.task.deadlines, terms.deadlines, terms.calendar.shown
+    usual, own, calendar = terms.task.deadlines, terms.deadlines, terms.calendar
     if not usual or not own:
         return
-    yield Step("Deadline", shown(usual.first), f"{terms.calendar.zone} time")
+    yield Step("Deadline", deadline(usual.first, calendar), f"{calendar.zone} time")
     if terms.extended_to:
-        yield Step("Extended to", shown(own.first))
+        yield Step("Extended to", deadline(own.first, calendar))
     if own.second:
         how = "the points on offer slide down to" if own.interpolate else "until then, the points on offer are"
-        yield Step("Second deadline", shown(own.second), f"{how} {own.late_points}")
+        yield Step("Second deadline", deadline(own.second, calendar), f"{how} {own.late_points}")
 
 
 def _earned(reckoning: Reckoning, terms: Terms) -> Iterator[Step]:
@@ -75,8 +76,7 @@ def _earned(reckoning: Reckoning, terms: Terms) -> Iterator[Step]:
     if reckoning.earned is None or grading is None:
         return
     if terms.deadlines:
-        when = "late" if reckoning.late else "on time" if reckoning.time else "counted as on time"
-        yield Step("On offer", f"{reckoning.on_offer} of {task.points}", when)
+        yield Step("On offer", f"{reckoning.on_offer} of {task.points}", _lateness(reckoning, terms.deadlines.first))
     how = f"{wording.percent(grading.report.score)} of {reckoning.on_offer}, rounded down"
     if grading.threshold:
         how += f"; a score under {grading.threshold:g}% earns nothing"
@@ -84,6 +84,12 @@ def _earned(reckoning: Reckoning, terms: Terms) -> Iterator[Step]:
     if task.bonus_points:
         how = "late work earns none" if reckoning.late else f"of {task.bonus_points} on offer"
         yield Step("Bonus earned", f"{reckoning.earned_bonus:+}", how)
+
+
+def _lateness(reckoning: Reckoning, due: datetime) -> str:
+    if reckoning.time is None:
+        return "counted as just past the deadline" if reckoning.late else "counted as on time"
+    return f"late by {duration(reckoning.time - due)}" if reckoning.late else "on time"
 
 
 def _override(override: Override) -> Iterator[Step]:

@@ -57,7 +57,7 @@ def _distribution(points: Sequence[Points], maximum: int) -> list[Bar]:
 def _mistakes(standings: Sequence[Standing]) -> list[Bar]:
     counts: Counter[str] = Counter()
     diagnoses: dict[str, str] = {}
-    for mistakes in map(mistakes_of, standings):
+    for mistakes in (mistakes_of(each.report) for each in standings):
         counts.update(mistakes.keys())
         diagnoses |= mistakes
     tallest = max(counts.values(), default=1)

@@ -63,7 +63,7 @@ def render(overview: Overview, findings: Sequence[Finding]) -> str:
         Item(
             move.name or move.person,
             titles.get(move.assignment, move.assignment),
-            f"{move.before or 'nothing'} → {move.after or 'nothing'}: {'; '.join(move.reasons)}",
+            f"{move.before or 'nothing'} → {move.after or 'nothing'}: {'; '.join(move.reasons).replace('_', ' ')}",
             links.get((move.assignment, move.person), view_link(search=move.person)),
         )
         for move in overview.moves
@@ -112,7 +112,7 @@ def _data(
             points=_number(standing.points),
             total=_number(standing.total),
             status=standing.status,
-            mistakes=list(words.mistakes_of(standing)),
+            mistakes=list(words.mistakes_of(standing.report)),
             rules=words.rules_of(standing) + (["Similar code"] if key in similar else []),
             link=links[key],
         )

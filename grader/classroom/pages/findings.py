@@ -57,7 +57,7 @@ class Finding:
             return f"{'Over 99' if percent == 100 else percent}% of the uncommon code is shared"
         if len({side.attempt.work.digest for side in self.sides}) == 1:
             return "Identical files"
-        return "The same code, apart from names, strings, comments and layout"
+        return "Alike once names, strings, comments and layout are ignored"
 
     @property
     def notice(self) -> Notice:

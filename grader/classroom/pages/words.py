@@ -1,11 +1,14 @@
 """What the staff's pages call people, assignments, statuses, mistakes and rules."""
 
 from collections import Counter
+from datetime import datetime, time, timedelta
 
 from grader.classroom.attention import Kind
 from grader.classroom.people.person import Person
 from grader.classroom.rules.gradebook import Gradebook
 from grader.classroom.rules.standings import Standing
+from grader.classroom.sheets.values import Calendar
+from grader.report import Report
 
 STATUSES = {
     "passed": "Passed",
@@ -40,6 +43,20 @@ def as_words(identifier: str) -> str:
     return text[:1].upper() + text[1:]
 
 
+def deadline(moment: datetime, calendar: Calendar) -> str:
+    """Midnight would be read as the end of the day that it begins."""
+    if moment.astimezone(calendar.zone).time() == time.min:
+        return f"{(moment - timedelta(seconds=1)).astimezone(calendar.zone):%Y-%m-%d}, end of day"
+    return calendar.shown(moment)
+
+
+def duration(span: timedelta) -> str:
+    hours, minutes = divmod(span // timedelta(minutes=1), 60)
+    days, hours = divmod(hours, 24)
+    parts = (days, "day" if days == 1 else "days"), (hours, "h"), (minutes, "min")
+    return " ".join(f"{count} {unit}" for count, unit in parts if count) or "under a minute"
+
+
 def titles_of(book: Gradebook) -> dict[str, str]:
     """Each assignment's title, by its name. Two with the same title are told apart by the course's names for them."""
     titles = {}
@@ -53,10 +70,9 @@ def titles_of(book: Gradebook) -> dict[str, str]:
     return titles
 
 
-def mistakes_of(standing: Standing) -> dict[str, str]:
+def mistakes_of(report: Report | None) -> dict[str, str]:
     """Why the tests took points: each mistake's name, and its diagnosis if it has one."""
     found: dict[str, str] = {}
-    report = standing.report
     for result in report.test_results if report else ():
         if result.score is not None and result.verdict in _UNDIAGNOSED:
             name = as_words(result.diagnosis_name) if result.diagnosis_name else _UNDIAGNOSED[result.verdict]
@@ -74,6 +90,7 @@ def rules_of(standing: Standing) -> list[str]:
         "Bonus": standing.bonus,
         "Team's solution": counted and not counted.own,
         "Several attempts": len(standing.reckonings) > 1,
+        "Earlier attempt counts": counted and counted.own and counted is not standing.shown,
         "No time known": any(notice.kind is Kind.NO_TIME for notice in standing.notices),
     }
     return [rule for rule, holds in applies.items() if holds]

@@ -82,7 +82,7 @@ class _Writer:
     def write_finding(self, finding: Finding) -> None:
         title, path = self._titles[finding.assignment], self._keep(finding.path)
         people = [[(each.person.id, each.person.name, each.grade) for each in side.standings] for side in finding.sides]
-        work = [(side.attempt.work, side.attempt.report.graded_file, side.shared_lines) for side in finding.compared]
+        work = [(side.attempt.work, side.attempt.report, side.shared_lines) for side in finding.compared]
         stamp = self._stamp(title, finding.degree, people, work)
         if not _begins_with(path, stamp):
             files = [self._store.submission(side.attempt.work).files for side in finding.compared]
