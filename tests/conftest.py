@@ -13,7 +13,7 @@ from grader.submission.submission import Submission
 
 # `import *` would load Hypothesis and Gymnasium in every command that a test starts.
 LIGHT_API = "Diagnosis, Mistake, Program, Test, Wrong, called_with, check, close, diagnose, numbers, show"
-pytest_plugins = ["classes"]
+pytest_plugins = ["browsers", "classes"]
 
 settings.register_profile("quick", derandomize=True, database=None, deadline=None, max_examples=200)
 settings.load_profile("quick")
