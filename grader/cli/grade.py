@@ -50,7 +50,7 @@ def add_course(parser: argparse.ArgumentParser) -> None:
 
 def run(options: argparse.Namespace) -> int:
     from grader.assignment.packages import require_packages
-    from grader.classroom import appeal, batch, continuity
+    from grader.classroom import appeal, batch, continuity, lookup
     from grader.classroom.outputs import class_terminal
     from grader.classroom.publishing import publish
     from grader.classroom.rules.gradebook import make_gradebook
@@ -72,7 +72,7 @@ def run(options: argparse.Namespace) -> int:
             work = dataclasses.replace(work, assignments=everything | work.assignments)
         if options.withdraw:
             book = make_gradebook(course, work.attempts, work.memory.worksheets)
-            account = appeal.account_to_withdraw(options.withdraw, work.due, book)
+            account = lookup.account_to_withdraw(options.withdraw, work.due, book)
             gone = [each for each in work.attempts if each.account == account]
             withdrawal = (
                 f"Withdrew {len(gone)} attempt(s) at {account.assignment}, graded under {gone[0].sender.label}."
@@ -85,7 +85,7 @@ def run(options: argparse.Namespace) -> int:
         regrader = Regrader(store, work.assignments, secret, confined=not options.unconfined)
         if options.student:
             book = make_gradebook(course, work.attempts, work.memory.worksheets)
-            standings = appeal.standings_of(options.student, work.assignments, book)
+            standings = lookup.standings_of(options.student, work.assignments, book)
             return appeal.reproduce(standings, regrader, machines.run, store, options.out, console)
         work = work.with_results(regrader.regrade(work.due, machines.run, options.afresh))
         work = work.remembering(secret=secret_fingerprint(secret))
