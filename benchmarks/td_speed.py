@@ -3,6 +3,7 @@
 python benchmarks/td_speed.py
 """
 
+import compileall
 import shutil
 import sys
 import tempfile
@@ -34,5 +35,7 @@ def main(folder):
 
 
 if __name__ == "__main__":
+    for package in ("grader", "reference", "assignments"):  # as pip does on installing
+        compileall.compile_dir(BUNDLED.parent / package, quiet=2)
     with tempfile.TemporaryDirectory() as scratch:
         main(Path(scratch))

@@ -43,7 +43,7 @@ def new_learner(test: Test, run: EpisodicRun) -> TemporalDifference:
 
 
 def audit(test: Test, **settings: Any) -> EpisodicAudit:
-    return EpisodicAudit(partial(new_learner, test), VALUE_MISTAKES, CHOICE_MISTAKES, **settings)
+    return EpisodicAudit(partial(new_learner, test), VALUE_MISTAKES, CHOICE_MISTAKES, draws_curve=False, **settings)
 
 
 def is_unclear(test: Test, run: EpisodicRun) -> bool:

@@ -37,7 +37,9 @@ def new_learner(test: Test, run: EpisodicRun) -> TruncatedLambdaReturn:
 
 
 def audit(test: Test, **settings: Any) -> EpisodicAudit:
-    return EpisodicAudit(partial(new_learner, test), VALUE_MISTAKES, CHOICE_MISTAKES, symbol="V", **settings)
+    return EpisodicAudit(
+        partial(new_learner, test), VALUE_MISTAKES, CHOICE_MISTAKES, symbol="V", draws_curve=False, **settings
+    )
 
 
 def is_unclear(test: Test, run: EpisodicRun) -> bool:
