@@ -132,6 +132,11 @@ class Semester(RuleBasedStateMachine):
         if graded:
             self.grade_a_download(len(self.downloads) - 1, elsewhere=False)
 
+    @rule(partners_list=st.sampled_from([None, (), (0, 1), (1, 2)]), team=st.sampled_from([(0, 1), (0, 1, 2)]))
+    def hand_in_for_a_team(self, partners_list, team):
+        partners_work = [] if partners_list is None else [(STUDENTS[1], 0, partners_list)]
+        self.hand_in("recodex", [(STUDENTS[0], 10, team), *partners_work], graded=True)
+
     @rule(number=st.integers(0, 20), elsewhere=st.booleans())
     def grade_a_download(self, number, elsewhere):
         number %= len(self.downloads)
