@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from cards import HANDS, SHAPE, Cards
 
-from _loops.old_gym_functions import FEWEST_EPISODES, play_old_gym
+from _loops.old_gym_functions import FEWEST_EPISODES, MANY_EPISODES, play_old_gym
 from grader.api import (
     Diagnosis,
     EpisodicAudit,
@@ -75,6 +75,8 @@ def prediction(test: Test) -> None:
         predict(test, Cards(4, short), gamma=0.0),
     ]
     expect_episodes(*runs)
+    if any(step.action and step.state[1] == 1 for run in runs for step in run.trace.steps):
+        raise Wrong("Your episodes follow another policy than the given one. Get each from generate_episode(env).")
     PREDICTION.values(test, *runs)
 
 
@@ -115,24 +117,33 @@ def control_policy(test: Test) -> None:
 def control_choices(test: Test) -> None:
     """mc_control acts ε-greedily."""
     for long_episodes in (10, FEWEST_EPISODES):
-        run = play_for_choices(test, long_episodes)
+        run = play_for_choices(test, FEWEST_EPISODES, long=range(long_episodes + 1), otherwise=12)
         CONTROL.choices(test, run)
         if explores_both_ways(test, run):
-            return
+            break
+    # A schedule that is made for 500,000 episodes is still all but random, so its greedy step has not shown yet.
+    if share_of_worse_actions(run) > 0.45:
+        CONTROL.choices(test, play_for_choices(test, 12_000, long=range(11_960, 12_001), otherwise=1))
 
 
-def play_for_choices(test: Test, long_episodes: int) -> EpisodicRun:
-    """Many schedules explore only at first, so those episodes are long, unless the code counts on short ones."""
+def play_for_choices(test: Test, episodes: int, long: range, otherwise: int) -> EpisodicRun:
+    """The episodes in `long` go through every state, unless the code counts on short ones."""
 
     def length(episode: int) -> int:
-        return len(HANDS) if episode <= long_episodes else 12
+        return len(HANDS) if episode in long else otherwise
 
     try:
-        return control(test, Cards(len(HANDS), length, noise=0.2), alpha=0.3, gamma=0.2)
+        return control(test, Cards(len(HANDS), length, noise=0.2), episodes, alpha=0.3, gamma=0.2)
     except Failure as failure:
         if failure.verdict != "crashed":
             raise
-    return control(test, Cards(20, short, noise=0.2), 1000, alpha=0.3, gamma=0.2)
+    return control(test, Cards(20, short, noise=0.2), max(episodes, MANY_EPISODES), alpha=0.3, gamma=0.2)
+
+
+def share_of_worse_actions(run: EpisodicRun) -> float:
+    greedy = CONTROL.policy(run).greedy
+    was_worse = ~greedy[np.arange(len(greedy)), run.trace.actions]
+    return float(was_worse.sum() / max((greedy.sum(axis=1) == 1).sum(), 1))
 
 
 def explores_both_ways(test: Test, run: EpisodicRun) -> bool:

@@ -55,8 +55,8 @@ def play(test: Test, name: str, env: Any, episodes: int = FEWEST_EPISODES, **arg
 
 
 def long_at_first(episode: int) -> int:
-    """Many schedules explore only in the first episodes."""
-    return 250 // episode + 25
+    """Many schedules explore only in the first episodes. Those past the usual number are for code that seldom does."""
+    return 250 // episode + 25 if episode <= FEWEST_EPISODES else 60
 
 
 def probe_with(states: int) -> EpsilonProbe:
@@ -102,9 +102,11 @@ def updates(test: Test, name: str) -> None:
 @check(cases=FUNCTIONS)
 def choices(test: Test, name: str) -> None:
     """Acts ε-greedily."""
+    # Without loops, it does not matter whether the next action is chosen before the update or after it.
+    maze = Maze(8, long_at_first, lead=1, noise=0.3, loops=False)
+    # At gamma = 0, Expected Sarsa's values do not depend on ε, so every choice can be judged.
+    runs = [play(test, name, maze, alpha=0.3, gamma=0.0 if name == "expected_sarsa" else 0.5)]
     if name == "expected_sarsa":
-        run = play_probe(test, name)
-    else:
-        # Without loops, it does not matter whether the next action is chosen before the update or after it.
-        run = play(test, name, Maze(8, long_at_first, lead=1, noise=0.3, loops=False), alpha=0.3, gamma=0.5)
-    audit_of(name, run).choices(test, run)
+        runs.append(play_probe(test, name))
+    for run in runs:
+        audit_of(name, run).choices(test, run)

@@ -13,7 +13,8 @@ STATES, ACTIONS, START, GOAL = 48, 4, 36, 47
 class Maze(gymnasium.Env[Any, Any]):
     """Each step leads to any of `size` states, and episode k, from 1, reaches the goal after `length(k)` steps.
 
-    A reward is `mean`, plus `lead` for the state's best action, plus normal `noise`. With `loops`, a step may stay put.
+    A reward is `mean`, plus `lead` for the state's best action, plus normal `noise`. That action is never the first or
+    the last, which faulty exploring tends to leave out. With `loops`, a step may stay put.
     """
 
     def __init__(
@@ -30,7 +31,7 @@ class Maze(gymnasium.Env[Any, Any]):
         self.action_space = Discrete(ACTIONS)
         self._states = [START, *range(size - 1)]
         self._length, self._noise, self._loops = length, noise, loops
-        self._rewards = (mean + lead * (np.arange(size)[:, None] % ACTIONS == np.arange(ACTIONS))).tolist()
+        self._rewards = (mean + lead * (1 + np.arange(size)[:, None] % 2 == np.arange(ACTIONS))).tolist()
         self._episode = self._steps = self._index = 0
 
     def reset(self, *, seed: int | None = None, options: dict[str, Any] | None = None) -> tuple[int, dict[str, Any]]:

@@ -25,11 +25,13 @@ def play_agent(
     `methods` says how to use the class. The run's `flags` are the settings, and what it `returned` is the agent's
     table at the end. Actions must be `Discrete`. `env` may also be a function from `episodes` to an environment.
     """
-    from grader.audit.hosted_driver import env_for, record  # a bandit need not wait for Gymnasium
+    from grader.audit.hosted_driver import env_for, host_of, refereed  # a bandit need not wait for Gymnasium
 
     played_env, call = env_for(env, episodes), _describe(name, settings)
+    host = host_of(test, played_env)
     with called_as(call):
-        played, table = record(test, played_env, name, episodes, play_in_env, name, methods, settings, episodes)
+        arguments = name, methods, settings, host.actions, episodes
+        played, table = refereed(test, host, name, episodes, play_in_env, *arguments)
 
     def again(episodes: int) -> EpisodicRun:
         return play_agent(test, name, methods, env, settings, episodes)

@@ -40,7 +40,7 @@ def play_function(
     call = f"{name}({', '.join(['env', *shown])})"
     with called_as(call):
         episodes, result = record(test, played_env, name, planned, call_with_env, name, arguments, view)
-        table = result if table_at is None else _item(result, table_at, name)
+        table = _table_in(result, table_at, name)
     for episode in episodes:
         if give_up_after and not episode.over and len(episode.actions) >= give_up_after:
             episode.truncated = True
@@ -55,7 +55,14 @@ def play_function(
     return EpisodicRun(flags, Trace.of(episodes), table, played_env, again, call=call, result=result)
 
 
-def _item(result: Any, index: int, name: str) -> Any:
+def _table_in(result: Any, index: int | None, name: str) -> Any:
+    if index is None:  # some students return their scores too, after the table
+        return result[0] if isinstance(result, list) and len(result) > 1 and _is_table_first(*result[:2]) else result
     if not isinstance(result, list) or not -len(result) <= index < len(result):
         raise Wrong(f"`{name}` should return a tuple, as in the template, but it returned {show(result)}.")
     return result[index]
+
+
+def _is_table_first(first: Any, second: Any) -> bool:
+    """As opposed to a list of rows, which are all alike."""
+    return isinstance(first, dict) and not isinstance(second, dict)

@@ -71,26 +71,39 @@ def env_for(env: Env | EnvForLength, episodes: Any) -> Env:
     return env if isinstance(env, gymnasium.Env) else env(episodes)
 
 
-def record(
-    test: Test, env: Env, name: str, episodes: int | None, play: Callable[..., Any], *arguments: Any
-) -> tuple[list[RecordedEpisode], Any]:
-    """Runs `play(program, hosted_env, *arguments)` in the student's process. Returns the episodes, and its result.
-
-    `name` is what messages call the student's code, which was asked for that many `episodes`.
-    """
+def host_of(test: Test, env: Env) -> Host:
     host = Host(env, test.seed(128))
     if not host.actions:
         raise TypeError(f"An audit needs Discrete actions that start at 0, not {env.action_space}.")
-    referee, spaces = _Referee(host, name, episodes), host.spaces_for_student(test.seed())
+    return host
+
+
+def refereed(
+    test: Test, host: Host, name: str, episodes: int | None, play: Callable[..., Any], *arguments: Any
+) -> tuple[list[RecordedEpisode], Any]:
+    """Runs `play(program, *arguments)` in the student's process. Returns the episodes that it played, and its result.
+
+    `name` is what messages call the student's code, which was asked for that many `episodes`.
+    """
+    referee = _Referee(host, name, episodes)
     with test.student.on_one_core():
         try:
-            result = test.student.run(hosted.with_env, *spaces, play, *arguments, answer=referee.answer)
+            result = test.student.run(play, *arguments, answer=referee.answer)
         except Failure:
             if not referee.foul:
                 raise
     if referee.foul:
         raise referee.foul
     return [episode for episode in host.episodes if episode.actions], result
+
+
+def record(
+    test: Test, env: Env, name: str, episodes: int | None, play: Callable[..., Any], *arguments: Any
+) -> tuple[list[RecordedEpisode], Any]:
+    """The same for `play(program, env, *arguments)`, which gets the student's end of the environment."""
+    host = host_of(test, env)
+    spaces = host.spaces_for_student(test.seed())
+    return refereed(test, host, name, episodes, hosted.with_env, *spaces, play, *arguments)
 
 
 def play_episodes(test: Test, env: Env, flags: dict[str, Any]) -> EpisodicRun:

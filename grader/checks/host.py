@@ -8,7 +8,8 @@ import gymnasium
 import numpy as np
 
 from grader.errors import CannotGrade, Wrong
-from grader.sandbox.spaces import can_carry, member_of, numbered_actions, packed
+from grader.sandbox.observations import packed
+from grader.sandbox.spaces import can_carry, member_of, numbered_actions
 from grader.sandbox.wire import BadEvidence
 from grader.sandbox.worker import hosted
 from reference.trace import RecordedEpisode

@@ -1,4 +1,4 @@
-"""How actions and observations cross the channel of a hosted environment.
+"""How actions cross the channel of a hosted environment.
 
 Both ends check an action: the student's to explain a refusal, and the judge's because it trusts nothing.
 """
@@ -25,21 +25,6 @@ def can_carry(space: Space[Any]) -> bool:
 def numbered_actions(space: Space[Any]) -> int:
     """How many actions there are, if they are numbered from 0. Otherwise 0."""
     return int(space.n) if isinstance(space, spaces.Discrete) and space.start == 0 else 0
-
-
-def packed(observation: Any) -> tuple[Any, ...]:
-    """The arguments of `unpacked`. Pickling numpy's own objects would take a quarter to a half of a step's time."""
-    if type(observation) is np.int64:
-        return int(observation), "int64"
-    if type(observation) is np.ndarray and observation.dtype.kind in "biuf":
-        return observation.tobytes(), observation.dtype.str, observation.shape
-    return (observation,)
-
-
-def unpacked(content: Any, dtype: str | None = None, shape: tuple[int, ...] | None = None) -> Any:
-    if dtype is None:
-        return content
-    return np.int64(content) if shape is None else np.ndarray(shape, dtype, content).copy()
 
 
 def member_of(space: Space[Any], value: Any) -> Any:

@@ -1,4 +1,4 @@
-# fails: choices[sarsa]
+# fails: choices[expected_sarsa]
 # diagnosis: never_explores_last_action
 from collections import defaultdict
 
@@ -11,16 +11,15 @@ def choose(values, epsilon):
     return values.argmax()
 
 
-def sarsa(env, num_episodes, alpha, gamma=1.0):
+def expected_sarsa(env, num_episodes, alpha, gamma=1.0):
     Q = defaultdict(lambda: np.zeros(env.nA))
     for _ in range(1, num_episodes + 1):
-        epsilon = 0.02
+        epsilon = 0.005
         state, done = env.reset(), False
-        action = choose(Q[state], epsilon)
         while not done:
+            action = choose(Q[state], epsilon)
             next_state, reward, done, _ = env.step(action)
-            next_action = choose(Q[next_state], epsilon)
-            following = 0 if done else Q[next_state][next_action]
+            following = 0 if done else (1 - epsilon) * Q[next_state].max() + epsilon * Q[next_state].mean()
             Q[state][action] += alpha * (reward + gamma * following - Q[state][action])
-            state, action = next_state, next_action
+            state = next_state
     return Q

@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
+from grader.sandbox.observations import unpacked
 from grader.sandbox.worker.actions import checked_action
 from grader.sandbox.worker.program import Unusable
 
@@ -91,15 +92,16 @@ class _Player:
 
 
 def play_in_env(
-    program: Any, env: Any, name: str, methods: AgentMethods, settings: Mapping[str, Any], episodes: int
+    program: Any, name: str, methods: AgentMethods, settings: Mapping[str, Any], actions: int, episodes: int
 ) -> Any:
-    """Returns the agent's table."""
-    player = _Player(program, name, methods, settings, int(env.action_space.n))
+    """Returns the agent's table. It asks the judge as a `HostedEnv` would, and so saves the import of Gymnasium."""
+    player = _Player(program, name, methods, settings, actions)
     for _ in range(episodes):
-        state = env.reset()[0]
+        state = program.ask({})[0]
         action = player.first_action(state)
         while True:
-            next_state, reward, terminated, truncated, _ = env.step(action)
+            observation, reward, terminated, truncated, _ = program.ask(action)
+            next_state = unpacked(*observation)
             step = Transition(state, action, reward, next_state, terminated, truncated)
             if terminated or truncated:
                 break

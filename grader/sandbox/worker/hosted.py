@@ -16,7 +16,8 @@ from typing import Any, Self
 
 import gymnasium
 
-from grader.sandbox.spaces import member_of, numbered_actions, unpacked
+from grader.sandbox.observations import unpacked
+from grader.sandbox.spaces import member_of, numbered_actions
 from grader.sandbox.worker.actions import InvalidAction, checked_action
 from grader.sandbox.worker.vectors import run_vectors_in_process
 
