@@ -36,8 +36,9 @@ def cpu_seconds():
 
 
 def write_course(students, assignments):
-    """Half of the class is right, and the others make every known mistake in turn."""
+    """Half of the class is right, and the others make known mistakes in turn."""
     right, wrong = (sorted(BUNDLED.glob(f"bandits/{kind}/*.py")) for kind in ("accepted", "wrong"))
+    wrong = wrong[::3]
     settings = 'time_zone = "UTC"\n[sheets]\nroster = "roster.csv"\n'
     files = {"roster.csv": ("id,name\n" + "".join(f"s{n},Made Up {n}\n" for n in range(students))).encode()}
     for name in (f"task{number}" for number in range(assignments)):

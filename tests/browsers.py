@@ -94,7 +94,9 @@ class FirefoxTab(Tab):
     def type(self, selector, text):
         from selenium.webdriver import Keys
 
-        self._find(selector).send_keys(Keys.CONTROL, "a", Keys.NULL, Keys.BACKSPACE, text)
+        field = self._find(selector)
+        field.send_keys(Keys.CONTROL, "a")
+        field.send_keys(Keys.BACKSPACE, text)
 
     def choose(self, selector, text):
         position = self.evaluate("[...document.querySelector(argument).options].map((e) => e.text)", selector).index(

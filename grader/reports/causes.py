@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from grader.report import Report, TestResult
+from grader.report import CodeWarning, Report, TestResult
 
 _HEADINGS = {
     "wrong": "Your code runs, but not as a correct solution would.",
@@ -39,6 +39,12 @@ class Cause(NamedTuple):
         return found
 
     @property
+    def warnings(self) -> dict[tuple[Spot, str], CodeWarning]:
+        """Each once, by its line and its text."""
+        raised = (warning for result in self.results for warning in result.warnings)
+        return {(Spot(each.file, each.cell, each.line), each.text): each for each in raised}
+
+    @property
     def evidence(self) -> list[list[TestResult]]:
         """Tests with the same message are given together."""
         by_message: dict[str, list[TestResult]] = {}
@@ -63,7 +69,7 @@ def causes_of(report: Report) -> list[Cause]:
 
 def spot_of(result: TestResult) -> Spot | None:
     """The line at fault. Otherwise a result gives where the entry function starts, which is not to blame."""
-    if result.verdict == "crashed" and result.file and result.line:
+    if (result.source or result.verdict in ("crashed", "time")) and result.file and result.line:
         return Spot(result.file, result.cell, result.line)
     return None
 

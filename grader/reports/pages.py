@@ -66,4 +66,4 @@ def _lines(text: str) -> Markup:
 
 def _prose(text: str) -> Markup:
     """Messages put code between backticks."""
-    return Markup(re.sub(r"`([^`]+)`", r"<code>\1</code>", _lines(text)))
+    return Markup(re.sub(r"`([^`]+)`", r"<code>\1</code>", str(_lines(text))))

@@ -4,12 +4,13 @@ import runpy
 
 import numpy as np
 import pytest
+from msgspec.structs import replace
 from support import RETURNS_TRUE, ROOT, example, write_tree
 
 from grader.assignment.catalogue import BUNDLED
 from grader.cli.main import run
-from grader.report import Curve
-from grader.reports import plot
+from grader.report import CodeWarning, Curve
+from grader.reports import pages, plot
 
 RECORDER = runpy.run_path(str(ROOT / "benchmarks/reference_curves.py"))
 
@@ -87,3 +88,27 @@ def test_any_curve_stays_within_its_axes(heights):
 def test_the_recorded_band_is_the_solutions(recording):
     recorded = np.loadtxt(BUNDLED / recording, delimiter=",")
     assert recorded[1, :4] == pytest.approx(RECORDER["train"](recording, seed=1, episodes=100), abs=0.5)
+
+
+def test_a_located_line_comes_with_its_worked_example_and_warnings_once(grade_code, make_assignment, browser):
+    code = "def main():\n    total = 1 / 3\n    return total\n"
+    report = grade_code(make_assignment(RETURNS_TRUE), code)
+    [result] = report.test_results
+    page = browser.new_page()
+    page.set_content(pages.render(report, {"answer.py": code.encode()}))
+    assert page.locator(".faulty").count() == 0  # the entry function's first line is not to blame
+
+    warning = CodeWarning("<b>divide by zero", "answer.py", None, 3, "return total")
+    located = replace(
+        result, line=2, source="total = 1 / 3", worked_example="It made `total` 0.33.", warnings=(warning,)
+    )
+    report = replace(report, test_results=[located, replace(located, test_name="again")])
+    for files in ({"answer.py": code.encode()}, {}):
+        page.set_content(pages.render(report, files))
+        assert page.inner_text(".faulty").strip() == "total = 1 / 3"
+        assert page.locator(".worked-example").all_inner_texts() == ["It made total 0.33."]
+        assert page.locator(".code-warning").all_inner_texts() == [
+            "Warning at answer.py, line 3: <b>divide by zero\nreturn total"
+        ]
+        assert "--test works" in page.inner_text(".cause")
+    page.close()

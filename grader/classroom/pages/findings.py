@@ -54,7 +54,7 @@ class Finding:
         """Never a bare 100%, which would read as the same file."""
         if len(self.groups) > 1:
             percent = math.floor(self.share * 100)
-            return f"{'Over 99' if percent == 100 else percent}% of the uncommon code is shared"
+            return f"{'Over 99' if percent == 100 else percent}% alike in their uncommon code"
         if len({side.attempt.work.digest for side in self.sides}) == 1:
             return "Identical files"
         return "Alike once names, strings, comments and layout are ignored"

@@ -4,6 +4,7 @@ import functools
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from datetime import UTC, datetime
 
+import msgspec
 from msgspec.structs import replace
 
 from grader.assignment.loading import Assignment
@@ -38,7 +39,9 @@ class Regrader:
         if attempt.grading and (attempt.grading.basis, attempt.grading.report) == (basis, report):
             return attempt
         threshold = self._assignments[attempt.assignment].spec.scoring.threshold
-        return replace(attempt, grading=Grading(datetime.now(UTC).replace(microsecond=0), basis, report, threshold))
+        grading = Grading(datetime.now(UTC).replace(microsecond=0), basis, report, threshold)
+        # As the store will give it back, with 10.0 for 10, or the next run would take every output for changed.
+        return replace(attempt, grading=msgspec.json.decode(msgspec.json.encode(grading), type=Grading))
 
     def regrade(self, attempts: Sequence[Attempt], run: RunOrders, afresh: bool) -> list[Attempt]:
         """Earlier attempts are graded too, since any of them may be the best. Equal files run once."""
