@@ -5,6 +5,7 @@ python benchmarks/td_speed.py
 
 import compileall
 import shutil
+import statistics
 import sys
 import tempfile
 from pathlib import Path
@@ -21,17 +22,24 @@ SETTINGS = [
 ]
 
 
-def main(folder):
-    handout, student = folder / "handout", folder / "class/made_up"
-    cost("rlgrade", "handout", "td_algorithms", "--out", handout)  # for its `wrappers`
-    student.mkdir(parents=True)
-    for place in (handout, student):
-        shutil.copy(SOLUTION, place / "td_algorithms.py")
+def grading(folder, students):
+    """CPU seconds for each student, with all tests and from cold. Every file differs, so no result serves twice."""
+    for number in range(students):
+        path = folder / f"class/made_up_{number}/td_algorithms.py"
+        path.parent.mkdir(parents=True)
+        path.write_bytes(SOLUTION.read_bytes() + b"# %d\n" % number)
+    return cost("rlgrade", "grade", folder / "class", "-a", "td_algorithms", "--out", folder / "grades").cpu / students
 
-    grading = cost("rlgrade", "grade", student.parent, "-a", "td_algorithms", "--out", folder / "grades").cpu
+
+def main(folder):
+    handout = folder / "handout"
+    cost("rlgrade", "handout", "td_algorithms", "--out", handout)  # for its `wrappers`
+    shutil.copy(SOLUTION, handout / "td_algorithms.py")
     running = sum(cost(sys.executable, "td_algorithms.py", *flags, cwd=handout).cpu for flags in SETTINGS)
-    print("| `rlgrade grade`, all tests, from cold | The six settings | Ratio |\n| --- | --- | --- |")
-    print(f"| {grading:.2f} s of CPU | {running:.1f} s of CPU | 1/{running / grading:.0f} |")
+    alone = statistics.median(grading(folder / f"alone_{number}", 1) for number in range(3))
+    print(f"| | CPU seconds | Ratio |\n| --- | --- | --- |\n| The six settings | {running:.1f} | 1 |")
+    for name, seconds in [("one file", alone), ("each file of eight", grading(folder / "eight", 8))]:
+        print(f"| `rlgrade grade`, {name} | {seconds:.2f} | 1/{running / seconds:.1f} |")
 
 
 if __name__ == "__main__":

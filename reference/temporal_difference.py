@@ -9,6 +9,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import KW_ONLY, dataclass
 from math import prod
+from operator import mul
 from typing import NamedTuple
 
 import numpy as np
@@ -114,7 +115,7 @@ class TemporalDifference(ABC):
     def expected_value(self, state: int) -> float:
         """Σ π(a | s) Q(s, a)."""
         row: list[float] = self.values[state].tolist()
-        return sum(chance * value for chance, value in zip(self.target_policy(state), row, strict=True))
+        return float(sum(map(mul, self.target_policy(state), row)))
 
     def weight(self) -> float:
         """ρ, the product of the importance ratios."""
@@ -186,10 +187,9 @@ class TreeBackup(TemporalDifference):
 
     def backed_up(self, step: Step, following: float) -> float:
         row: list[float] = self.values[step.next_state].tolist()
-        chances = self.target_policy(step.next_state)
-        return sum(
-            chance * (following if action == step.next_action else row[action]) for action, chance in enumerate(chances)
-        )
+        assert step.next_action is not None  # only the last step lacks one
+        row[step.next_action] = following
+        return float(sum(map(mul, self.target_policy(step.next_state), row)))
 
     def corrected(self) -> list[Waiting]:
         return []

@@ -51,21 +51,22 @@ def rounding_may_tip(
     arithmetic, so that the first action must win it.
     """
     greedy_action = learner.greedy_action
-    gaps = [np.inf]
+    gaps, sizes = [np.inf], [1.0]
 
     def watched(state: int) -> int:
         row, best = row_of(state), greedy_action(state)
-        rivals = (other for other in range(len(row)) if other != best and not surely_equal(state, best, other))
-        gaps.extend(abs(row[best] - row[other]) for other in rivals)
+        far_below = row[best] - _ROUNDING * _DIVERGED
+        for other, value in enumerate(row):
+            if value > far_below and other != best and not surely_equal(state, best, other):
+                gaps.append(abs(row[best] - value))
+        sizes.append(max(max(row), -min(row)))
         return int(best)
 
     learner.greedy_action = watched
-    largest = 1.0
     with np.errstate(all="ignore"):
         for step in run.trace.steps:
             learner.update(step)
-            largest = max(largest, np.abs(learner.values[step.state]).max())
-    largest = max(largest, np.abs(learner.values).max())
+    largest = max(*sizes, np.abs(learner.values).max())
     return bool(largest > _DIVERGED or min(gaps) < _ROUNDING * largest)
 
 

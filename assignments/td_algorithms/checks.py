@@ -59,8 +59,8 @@ def is_unclear(test: Test, run: EpisodicRun) -> bool:
             zero_by_chance.add(state)
 
     def both_untouched(state: int, action: int, other: int) -> bool:
-        row = learner.policy_values[state]
-        return bool(row[action] == 0 == row[other]) and state not in zero_by_chance
+        value = learner.policy_values.item
+        return value(state, action) == 0 == value(state, other) and state not in zero_by_chance
 
     learner.move = note_move
     return rounding_may_tip(learner, run, lambda state: learner.policy_values[state].tolist(), both_untouched)
