@@ -18,14 +18,14 @@ test: setup
 	$(BIN)/pytest -n 2 --dist worksteal
 
 # Every assignment has a checks.py and a solution.py, so mypy takes one folder at a time.
-# It follows their imports into the shared folders, assignments/_NAME.
+# It follows their imports into the shared folders, assignments/_NAME. Solutions of notebooks have no annotations.
 lint: setup
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/lint-imports --no-cache
 	$(BIN)/mypy
-	for folder in assignments/[!_]*/ grader/authoring/scaffold/; do \
-		MYPYPATH=assignments $(BIN)/mypy $${folder}checks.py $${folder}solution.py || exit 1; \
+	for folder in assignments/[!_]*/ grader/authoring/scaffold/plain/; do \
+		MYPYPATH=assignments $(BIN)/mypy $${folder}checks.py $$([ -f $${folder}template.ipynb ] || echo $${folder}solution.py) || exit 1; \
 	done
 
 docs: setup

@@ -1,6 +1,7 @@
 """Plays a notebook's function `name(env, num_episodes, ...)`, which expects Gym's old interface."""
 
 import inspect
+import itertools
 from typing import Any
 
 import gymnasium
@@ -12,23 +13,33 @@ from grader.api import EpisodicRun, Failure, Test, play_function
 FEWEST_EPISODES, MANY_EPISODES = 100, 1000
 
 
-class OldEnv(OldApi):
-    """Old Gym's environments also stated their size and their present state."""
+class WithOldAttributes(gymnasium.Wrapper[Any, Any, Any, Any]):
+    """Old Gym's environments stated their size and their present state."""
 
     def __init__(self, env: gymnasium.Env[Any, Any]) -> None:
         super().__init__(env)
-        self.nA = int(env.action_space.n)
+        self._note(nA=int(env.action_space.n))  # type: ignore[attr-defined]
         if isinstance(env.observation_space, gymnasium.spaces.Discrete):
-            self.nS = int(env.observation_space.n)
+            self._note(nS=int(env.observation_space.n), shape=(4, 12), start_state_index=36)  # as in CliffWalking
 
-    def reset(self, *args: Any, **kwargs: Any) -> Any:
-        self.s = super().reset(*args, **kwargs)
-        return self.s
+    def reset(self, **options: Any) -> Any:
+        outcome = self.env.reset(**options)
+        self._note(s=outcome[0])
+        return outcome
 
     def step(self, action: Any) -> Any:
-        outcome = super().step(action)
-        self.s = outcome[0]
+        outcome = self.env.step(action)
+        self._note(s=outcome[0])
         return outcome
+
+    def _note(self, **attributes: Any) -> None:
+        """Also on `env.unwrapped`."""
+        vars(self).update(attributes)
+        vars(self.env).update(attributes)
+
+
+def with_old_interface(env: gymnasium.Env[Any, Any]) -> OldApi:
+    return OldApi(WithOldAttributes(env))
 
 
 def _required_parameters(program: Any, name: str) -> list[str]:
@@ -44,16 +55,14 @@ def play_old_gym(
     required = test.student.run(_required_parameters, name, returns=list[str])
     own_epsilon = {each: 0.5 for each in required if each.lower().startswith("eps")}
 
-    def play(episodes: int) -> EpisodicRun:
-        given = {"num_episodes": episodes, **arguments, **own_epsilon}
-        return play_function(test, name, env, given, length="num_episodes", view=OldEnv, **options)
-
-    try:
-        return play(episodes)
-    except Failure as first:
-        if first.verdict != "crashed":
-            raise
+    crashes = []
+    # Some students have moved their notebook to Gymnasium's interface, and some need many episodes.
+    for length, view in itertools.product((episodes, MANY_EPISODES), (with_old_interface, WithOldAttributes)):
+        given = {"num_episodes": length, **arguments, **own_epsilon}
         try:
-            return play(MANY_EPISODES)
-        except Failure:
-            raise first from None
+            return play_function(test, name, env, given, length="num_episodes", view=view, **options)
+        except Failure as failure:
+            if failure.verdict != "crashed":
+                raise
+            crashes.append(failure)
+    raise crashes[0]

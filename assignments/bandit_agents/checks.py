@@ -85,6 +85,7 @@ def play(
 def without_first_choice(run: EpisodicRun) -> EpisodicRun:
     """The base class makes that one."""
     again = run.again
+    assert again
     return replace(run, unjudged=run.clock == 0, again=lambda steps: without_first_choice(again(steps)))
 
 
@@ -95,7 +96,7 @@ def call_repeatedly(program: Any, values: Any) -> Any:
 @check
 def argmax_best(test: Test) -> None:
     """argmax finds the highest value."""
-    lists = [[0, 0, 1, 0], [-3.0, -1.5, -2.0], [7], [0.5, 0.4995, 0.5005, 0.3], [2, 2, 1, 5], [9, 1, 1]]
+    lists: list[Any] = [[0, 0, 1, 0], [-3.0, -1.5, -2.0], [7], [0.5, 0.4995, 0.5005, 0.3], [2, 2, 1, 5], [9, 1, 1]]
     arrays = [test.rng.permutation(size) / 4 + lowest for lowest in (-40, -1, 9) for size in (2, 10, 23)]
     for values in [*lists, *arrays, np.arange(30.0)]:
         with Call("argmax", values).shown_on_failure(test):
@@ -109,7 +110,8 @@ def argmax_best(test: Test) -> None:
 @check
 def argmax_ties(test: Test) -> None:
     """argmax breaks ties uniformly at random."""
-    for values in ([1, 0, 1, 1], np.array([-2.0, -2.0, -0.5, -1.0, -0.5]), np.zeros(ARMS)):
+    cases: list[Any] = [[1, 0, 1, 1], np.array([-2.0, -2.0, -0.5, -1.0, -0.5]), np.zeros(ARMS)]
+    for values in cases:
         best = np.flatnonzero(values == np.max(values)).tolist()
         expect_law(test, Call("argmax", values), dict.fromkeys(best, 1 / len(best)), samples=300)
 

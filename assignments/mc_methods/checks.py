@@ -45,12 +45,13 @@ CONTROL = EpisodicAudit(
 
 def mostly_stick(env: Any) -> list[Any]:
     """It never hits against an ace, so some actions stay untried."""
-    steps, state, done = [], env.reset(), False
+    steps, done = [], False
+    env.reset()  # it may have either of Gym's interfaces
     while not done:
+        state = env.s
         action = int(state[1] > 1 and np.random.random() < 0.4)
-        next_state, reward, done, _ = env.step(action)
+        _, reward, done, *_ = env.step(action)
         steps.append((state, action, reward))
-        state = next_state
     return steps
 
 

@@ -3,7 +3,6 @@
 from dataclasses import replace
 from typing import Any
 
-import gymnasium
 import numpy as np
 from gymnasium.wrappers import TimeLimit, TransformReward
 
@@ -54,7 +53,7 @@ def audit_of(name: str) -> EpisodicAudit:
 def play(
     test: Test,
     name: str,
-    env: gymnasium.Env[Any, Any],
+    env: Any,
     episodes: int,
     epsilon: float,
     step_size: float,

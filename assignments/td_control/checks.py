@@ -23,7 +23,7 @@ from reference.mistakes.choosing import epsilon_greedy_mistakes
 from reference.mistakes.temporal_difference import one_step_mistakes
 from reference.temporal_difference import ExpectedSarsa, QLearning, Sarsa
 
-LEARNERS = {"sarsa": Sarsa, "q_learning": QLearning, "expected_sarsa": ExpectedSarsa}
+LEARNERS: dict[str, Any] = {"sarsa": Sarsa, "q_learning": QLearning, "expected_sarsa": ExpectedSarsa}
 FUNCTIONS = {name: name for name in LEARNERS}
 GIVE_UP_AFTER = 20  # steps
 # Exploring only the other actions, at any rate, is the same as ε-greedy with 4/3 of that rate.
@@ -69,7 +69,7 @@ def large_probe(episodes: int) -> EpsilonProbe:
 
 def play_probe(test: Test, name: str) -> EpisodicRun:
     """Code that counts on 48 states gets that many, though they show fewer of its updates."""
-    arguments = {"alpha": odd_value(test, 0.55, 0.75), "gamma": odd_value(test, 0.81, 0.94)}
+    arguments: dict[str, Any] = {"alpha": odd_value(test, 0.55, 0.75), "gamma": odd_value(test, 0.81, 0.94)}
     try:
         run = play(test, name, large_probe, **arguments)
         if not hasattr(run.returned, "__len__") or len(run.returned) > STATES:

@@ -44,6 +44,12 @@ def test_expected_sarsa_passes_under_any_schedule(grade_code, epsilon):
     assert set(verdicts(report).values()) == {"passed"}
 
 
+@pytest.mark.parametrize(("name", "test"), [("td_control", "updates[sarsa]"), ("mc_methods", "control_values")])
+def test_a_notebook_may_have_moved_to_gymnasium(grade_code, name, test):
+    code = changed(name, "env.reset()", "env.reset()[0]").replace("done, _ =", "done, _, _ =")
+    assert verdicts(grade_code(name, code, [test])) == {test: "passed"}
+
+
 def test_a_function_may_return_its_scores_too(grade_code):
     report = grade_code("td_control", changed("td_control", "return Q", "return Q, [1, 2]"), ["updates[sarsa]"])
     assert verdicts(report) == {"updates[sarsa]": "passed"}
