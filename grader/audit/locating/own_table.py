@@ -1,0 +1,90 @@
+"""Which of the student's variables holds their estimates?"""
+
+import numpy as np
+
+from grader.audit.locating.recording import Recording, Table
+from grader.audit.locating.timeline import Comparison, Due, changes_in, held_after_each_step
+from grader.checks.values import close
+from reference.arrays import Floats
+
+_IN_STEP, _CLOSELY_IN_STEP = 0.5, 0.8  # shares of changes that a table and the learner have in common
+_MAX_TABLES = 8
+
+
+def own_table(recording: Recording, due: Due, result: Floats | None) -> Comparison | None:
+    """None if no variable plainly does. `result` is the table that the code returned, if its run was seen to the end."""
+    busiest = sorted(recording.tables, key=lambda table: -len(table.writes))[:_MAX_TABLES]
+    returned = [table for table in recording.tables if _ends_as(table.before(), result)]
+    held = {table: held_after_each_step(table, due) for table in [*busiest, *returned]}
+    counts = [table for table in held if _only_counts(held[table]) and table not in returned]
+    kept = [table for table in held if _is_kept(recording, table)]
+    accounts = []
+    for table in (each for each in held if each not in counts):
+        divisors = [each for each in kept if each is not table and table in kept and table not in returned]
+        accounts.append(_best_account(table, divisors, held, due, result is not None))
+
+    def gives_the_result(account: Comparison) -> bool:
+        return result is not None and bool(result.any()) and _ends_as(account.values[-1], result.take(due.entries))
+
+    def is_credible(account: Comparison) -> bool:
+        if account.table in returned or gives_the_result(account):
+            return bool(account.written.any()) or account.table in returned[:1]
+        if account.table not in kept:
+            return account.right_writes > account.written.sum() / 2
+        precision, recall = account.shares_in_step
+        return account.right_writes > 1 or (result is None and max(precision, recall) >= _IN_STEP)
+
+    def rank(account: Comparison) -> tuple[float, ...]:
+        is_updated = account.written[:-1].any()  # a result that is put together at the end says less of the cause
+        return is_updated, gives_the_result(account), account.right_writes, -account.distance
+
+    credible = sorted(filter(is_credible, accounts), key=rank, reverse=True)
+    if not credible:
+        return None
+    best = credible[0]
+    if best.departure:
+        return best
+    # The estimates may be right, and go wrong on their way into the result or into the table that the choices read.
+    made_of_best = (each for each in accounts if each.table in returned or _is_made_of(recording, each, best))
+    return next((each for each in made_of_best if each.departure and each.written.any()), best)
+
+
+def _best_account(
+    table: Table, divisors: list[Table], held: dict[Table, Floats], due: Due, is_final: bool
+) -> Comparison:
+    blank, sums = due.low[0], held[table]
+    is_missing = np.isnan(sums) & ~np.logical_or.accumulate(~np.isnan(sums), axis=0)
+    accounts = [Comparison(table, None, np.where(is_missing, blank, sums), due, is_final)]
+    for divisor in divisors:
+        if not (np.diff(held[divisor], axis=0) < 0).any():
+            means = np.where((held[divisor] > 0) & ~is_missing, sums / held[divisor], blank)
+            accounts.append(Comparison(table, divisor, means, due, is_final))
+    alone = accounts[0]
+    better = (each for each in accounts if each.right_writes > alone.right_writes or each.distance < alone.distance / 2)
+    return max(better, key=lambda each: (each.right_writes, -each.distance), default=alone)
+
+
+def _ends_as(content: Floats, result: Floats | None) -> bool:
+    if result is None or content.size != result.size or np.isnan(content).all():
+        return False
+    return bool((close(content.ravel(), result.ravel(), 1e-6) | np.isnan(content.ravel())).all())
+
+
+def _only_counts(held: Floats) -> bool:
+    """It holds whole numbers that go up, most often by one."""
+    known = np.nan_to_num(held)
+    rises = np.diff(known, axis=0)[changes_in(known)[1:]]
+    return bool(rises.size and (known == known.round()).all() and (rises > 0).mean() > 0.9 and rises.min() <= 1)
+
+
+def _is_kept(recording: Recording, table: Table) -> bool:
+    """It builds on its earlier content, and is not worked out afresh whenever it is needed."""
+    renewals = [write for write in table.writes if write.is_new_object and write.clock and write.execution >= 0]
+    afresh = [each for each in renewals[1:4] if table not in recording.ingredients(each.execution, depth=1)]
+    return len(afresh) < 2
+
+
+def _is_made_of(recording: Recording, account: Comparison, source: Comparison) -> bool:
+    if account.table in (source.table, source.divisor) or min(account.shares_in_step) < _CLOSELY_IN_STEP:
+        return False
+    return source.table.variable in recording.variables_read(account.table.writes[-1].execution)

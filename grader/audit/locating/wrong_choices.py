@@ -1,0 +1,171 @@
+"""The line that made a wrong choice, for code whose estimates are right."""
+
+import ast
+import math
+
+import numpy as np
+
+from grader.audit.bets import Bets
+from grader.audit.choices import Choices
+from grader.audit.locating.origins import Origins
+from grader.audit.locating.recording import Recording, figure
+from grader.audit.objections import Objection
+from grader.errors import FaultyLine
+
+_MAX_FOLLOWED = 400  # steps
+_CLEAR = 3.5  # standard deviations
+_CHANCES_DIFFER = 0.003
+_MAX_SHOWN = 8  # probabilities
+
+
+class _Steps:
+    """The recorded steps, each with the execution that chose its action."""
+
+    def __init__(self, choices: Choices, recording: Recording, count: int) -> None:
+        self.choices, self.recording = choices, recording
+        self.origins = Origins(recording, choices.actions.tolist())
+        self.count = count
+
+    def sorted_by_line(self) -> tuple[dict[int, int], dict[int, int]]:
+        """The executions that consulted the values, and those that drew blindly, by row."""
+        informed, blind = {}, {}
+        for row in np.flatnonzero(self.choices.judged[: self.count])[:_MAX_FOLLOWED].tolist():
+            if (execution := self.origins.of_step(row)) is None:
+                continue
+            if self.is_blind(execution):
+                blind[row] = execution
+            else:
+                informed[row] = execution
+        return informed, blind
+
+    def is_blind(self, execution: int) -> bool:
+        nodes = self.recording.statement(execution).nodes
+        draws = any(isinstance(node, ast.Call) for node in nodes)
+        has_own_coin = any(isinstance(node, ast.IfExp) for node in nodes)
+        return draws and not has_own_coin and not self.origins.consults_values(execution)
+
+    def lines_of(self, executions: dict[int, int]) -> int:
+        return len(set(map(self.recording.statement, executions.values())))
+
+    def blame_step(self, row: int, execution: int, role: str = "This line made the choice.") -> FaultyLine | None:
+        place = self.choices.run.describe_place(row).lower()
+        return self.recording.blame(execution, f"In a short run, at {place}: {self.choices.why_not(row)}.", role)
+
+
+def wrong_choice(
+    choices: Choices, recording: Recording, count: int, objection: Objection, is_last_look: bool
+) -> FaultyLine | None:
+    """`choices` are those of the recorded run, of which `count` steps were seen. `objection` is why the test failed."""
+    steps = _Steps(choices, recording, count)
+    row = choices.first_impossible()
+    if row is not None and row < count:
+        return _impossible(steps, row)
+    informed, blind = steps.sorted_by_line()
+    if not choices.has_greedy_step:
+        return _wrongly_drawn(steps, informed | blind, is_last_look and objection.row is None)
+    strays = [row for row in informed if choices.explored[row]]
+    if blind and strays:
+        return steps.blame_step(strays[0], informed[strays[0]])
+    return _wrongly_explored(steps, informed, blind, objection) if is_last_look else None
+
+
+def _impossible(steps: _Steps, row: int) -> FaultyLine | None:
+    if (execution := steps.origins.of_step(row)) is None:
+        return None
+    if not (steps.choices.has_greedy_step and steps.is_blind(execution)):
+        return steps.blame_step(row, execution)
+    informed = next(iter(steps.sorted_by_line()[0].values()), None)
+    coin = steps.origins.condition(execution) if informed is None else steps.origins.fork(execution, informed)
+    if coin is None:
+        return steps.blame_step(row, execution)
+    draw = steps.recording.where(steps.recording.statement(execution), steps.recording.statement(coin))
+    return steps.blame_step(row, coin, f"This line sent the choice to {draw}, which does not look at the values.")
+
+
+def _wrongly_drawn(steps: _Steps, executions: dict[int, int], may_trust_the_test: bool) -> FaultyLine | None:
+    """Every action is drawn by chances, as with a softmax."""
+    if found := _other_chances(steps, executions):
+        return found
+    if may_trust_the_test and steps.lines_of(executions) == 1:
+        return steps.recording.blame(max(executions.values()), "This line draws the actions, with the wrong chances.")
+    return None
+
+
+def _other_chances(steps: _Steps, executions: dict[int, int]) -> FaultyLine | None:
+    """The first draw from a list of probabilities that are not the learner's."""
+    choices = steps.choices
+    for row, execution in executions.items():
+        due = choices.policy.probabilities[row]
+        if choices.policy.greedy[row].sum() > 1 or choices.epsilon_range:
+            continue  # the chances depend on how ties are broken, or on a free ε
+        for text, value in steps.recording.reads(execution).items():
+            is_policy = isinstance(value, list) and len(value) == len(due) and math.isclose(sum(value), 1, abs_tol=1e-5)
+            if is_policy and (gaps := np.abs(np.array(value) - due)).max() > _CHANCES_DIFFER:
+                got, what = np.array(value, np.float64), "the chances"
+                if len(due) > _MAX_SHOWN:
+                    action = int(gaps.argmax())
+                    got, due, what = got[action], due[action], f"for {choices.run.describe_action(action)} the chance"
+                place = choices.run.describe_place(row).lower()
+                return steps.recording.blame(
+                    execution,
+                    f"In a short run, at {place}: this line drew from `{text}`, which held {what} {figure(got)}. "
+                    f"That should be {figure(due)}.",
+                    f"Each {choices.value_name} was right: {figure(choices.values[row])}." * (len(gaps) <= _MAX_SHOWN),
+                )
+    return None
+
+
+def _wrongly_explored(
+    steps: _Steps, informed: dict[int, int], blind: dict[int, int], objection: Objection
+) -> FaultyLine | None:
+    """No single action is impossible. The fault is in the coin, or in the draw that follows it."""
+    recording, choices = steps.recording, steps.choices
+    if not (informed and blind):
+        return _one_way_only(steps, informed or blind, objection)
+    a_draw, a_greedy_one = min(blind.values()), min(informed.values())
+    coin = steps.origins.fork(a_draw, a_greedy_one)
+    rows, draws = np.array([*informed, *blind]), np.array(list(blind))
+    share_of_best = choices.policy.greedy.mean(axis=1)
+    rates = choices.chance_of_exploring / np.maximum(1 - share_of_best, 1e-9)
+    rows = rows[share_of_best[rows] < 1]
+    explored = int(np.isin(rows, draws).sum())
+    if coin is not None and not choices.epsilon_range and _deviation(explored, rates[rows]) > _CLEAR:
+        counted = f"In a short run it chose to explore on {explored} of {len(rows)} steps"
+        return recording.blame(coin, f"This line is the coin. {counted}, where about {rates[rows].sum():.0f} are due.")
+    hits = int((~choices.explored[draws]).sum())
+    if objection.row is None and (_deviation(hits, share_of_best[draws]) > _CLEAR or _explores_unevenly(objection)):
+        counts = np.bincount(choices.actions[draws], minlength=choices.values.shape[1]).tolist()
+        counted = f"In a short run it drew each {choices.run.action_word} this often: {counts}."
+        text = f"This line draws the exploring steps, which must treat every {choices.run.action_word} alike."
+        return recording.blame(a_draw, text, counted, f"Of those {len(draws)} draws, {hits} hit a best one.")
+    # A draw that avoids the best action looks, from outside, like a coin that explores too often.
+    hits_a_sole_best = (~choices.explored[draws] & (choices.policy.greedy[draws].sum(axis=1) == 1)).any()
+    if coin is not None and hits_a_sole_best and not choices.epsilon_range:
+        return recording.blame(coin, "This line is the coin. It explores at the wrong rate, or on the wrong steps.")
+    return None
+
+
+def _one_way_only(steps: _Steps, executions: dict[int, int], objection: Objection) -> FaultyLine | None:
+    if found := _other_chances(steps, executions):
+        return found
+    if steps.lines_of(executions) != 1:
+        return None
+    last, choices = max(executions.values()), steps.choices
+    is_blind, explored = steps.is_blind(last), choices.explored[list(executions)]
+    if is_blind or not explored.any():
+        coin = steps.origins.condition(last)
+        if coin is not None and (is_blind or choices.chance_of_exploring[list(executions)].sum() > 10):
+            way = "explore" if is_blind else "be greedy"
+            text = f"This line is the coin. In a short run it chose to {way} on all of {len(executions)} steps."
+            return steps.recording.blame(coin, text)
+    if objection.row is not None and not explored.any():
+        return None
+    return steps.recording.blame(last, "Your estimates were right in a short run. This line makes every choice.")
+
+
+def _explores_unevenly(objection: Objection) -> bool:
+    return Bets(objection.choices).refute_where_exploring_goes(1e-3)
+
+
+def _deviation(observed: int, chances: np.ndarray) -> float:
+    return abs(observed - float(chances.sum())) / math.sqrt(float((chances * (1 - chances)).sum()) + 1)
