@@ -19,6 +19,8 @@ if TYPE_CHECKING:
     from grader.audit.free_settings import FreeEpsilon as FreeEpsilon
     from grader.audit.function_driver import play_function as play_function
     from grader.audit.hosted_driver import play_episodes as play_episodes
+    from grader.audit.locating.recording import Recording as Recording
+    from grader.audit.locating.watching import watch as watch
     from grader.audit.own_env import play_own_env as play_own_env
     from grader.audit.replay import Learner as Learner
     from grader.audit.run import ArmsRun as ArmsRun
@@ -45,6 +47,7 @@ if TYPE_CHECKING:
     from grader.checks.values import show as show
     from grader.errors import Diagnosis as Diagnosis
     from grader.errors import Failure as Failure
+    from grader.errors import FaultyLine as FaultyLine
     from grader.errors import Wrong as Wrong
     from grader.sandbox.crashes import tampered as tampered
     from grader.sandbox.objects import StudentObject as StudentObject

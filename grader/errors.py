@@ -1,9 +1,9 @@
 """The ways in which grading stops."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from typing import Literal
+from typing import Any, Literal
 
 Verdict = Literal["passed", "wrong", "crashed", "time", "memory", "skipped", "grader_error"]
 
@@ -29,6 +29,15 @@ class Diagnosis:
     text: str
 
 
+@dataclass(frozen=True)
+class FaultyLine:
+    """A line of the student's, and a `worked_example` of what it did. `Recording.blame` makes one."""
+
+    file: str
+    line: int
+    worked_example: str
+
+
 class Failure(Exception):
     """The submission is at fault, and the test scores 0."""
 
@@ -43,7 +52,12 @@ class Failure(Exception):
 
 
 class Wrong(Failure):
-    """Raised by a check: the code ran, but not as a correct solution would."""
+    """Raised by a check: the code ran, but not as a correct solution would.
+
+    `locate` may be set to a function that takes the test and returns the `FaultyLine`, or None. It is called after the
+    verdict, and may run the student's code again with `watch`. An audit sets it by itself.
+    """
 
     def __init__(self, message: str, diagnosis: Diagnosis | None = None) -> None:
         super().__init__("wrong", message, diagnosis)
+        self.locate: Callable[[Any], FaultyLine | None] | None = None

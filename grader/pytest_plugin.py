@@ -59,7 +59,8 @@ class GradedTest(pytest.Item):
         assert isinstance(self.parent, Handout)
         result = self.parent.result(self.name)
         if result.verdict != "passed":
-            pytest.fail(f"{result.verdict}: {result.title}\n{wording.explanation(result)}", pytrace=False)
+            explanation = wording.in_gutter(result.explanation.splitlines())
+            pytest.fail(f"{result.verdict}: {result.title}\n{explanation}", pytrace=False)
 
     def reportinfo(self) -> tuple[Path, int, str]:
         return self.path, 0, self.name

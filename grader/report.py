@@ -61,7 +61,7 @@ class TestResult(Struct, kw_only=True, rename="camel", frozen=True):
     file: str | None = None  # with `line`: the line at fault, or else where the entry function starts
     cell: int | None = None  # in a notebook; `line` then counts within this cell
     line: int | None = None
-    source: str = ""  # that line's text, if the line was located: it wrote a wrong value, or made a wrong choice
+    source: str = ""  # that line's text, if the line is at fault: it was located, it crashed, or time ran out on it
     worked_example: str = ""  # what the located line did in a short run, and what was due
     warnings: tuple[CodeWarning, ...] = ()
     output: str = ""  # the end of what a failing program printed
@@ -81,13 +81,24 @@ class TestResult(Struct, kw_only=True, rename="camel", frozen=True):
 
     @property
     def explanation(self) -> str:
-        return "\n".join([*self.message.splitlines(), *filter(None, [self.diagnosis])])
+        """The cause, its line, the evidence, and the warnings that may be a clue."""
+        lines = [self.diagnosis] if self.diagnosis else []
+        if self.worked_example:
+            lines += [f"{_place(self)}:", f"    {self.source}", *self.worked_example.splitlines()]
+        lines += self.message.splitlines()
+        for warning in self.warnings if self.verdict != "passed" else ():
+            lines += [f"{_place(warning)}: {warning.text}", f"    {warning.source}"]
+        return "\n".join(lines)
 
     def without_details(self) -> "TestResult":
         """Without all that could carry the test's inputs, except the message."""
         places = "file", "cell", "line"
         nothing: dict[str, Any] = dict.fromkeys([*places, "steps", "curve", "measurement", "exit_code"])
         return replace(self, source="", worked_example="", warnings=(), output="", **nothing)
+
+
+def _place(at: TestResult | CodeWarning) -> str:
+    return f"{at.file}, cell {at.cell}, line {at.line}" if at.cell else f"{at.file}, line {at.line}"
 
 
 class Report(Struct, kw_only=True, rename="camel", frozen=True):

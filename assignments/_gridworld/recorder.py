@@ -66,17 +66,17 @@ def _watching(classes: list[type], log: list[Any]) -> Iterator[None]:
             each.step = step  # type: ignore[attr-defined]
 
 
-def _logged(step: Callable[..., Any], log: list[Any], last_logged: dict[int, Any]) -> Callable[..., Any]:
-    signature = inspect.signature(step)
+def _logged(original: Callable[..., Any], log: list[Any], last_logged: dict[int, Any]) -> Callable[..., Any]:
+    signature = inspect.signature(original)
 
-    @functools.wraps(step)
-    def logged(*arguments: Any, **keywords: Any) -> Any:
+    @functools.wraps(original)
+    def step(*arguments: Any, **keywords: Any) -> Any:
         pair = (signature.bind(*arguments, **keywords).args if keywords else arguments)[1:3]
         if np.ndarray in map(type, pair):
             pair = copy.deepcopy(pair)
         thread = threading.get_ident()
         before = last_logged.get(thread)
-        outcome = step(*arguments, **keywords)
+        outcome = original(*arguments, **keywords)
         # If this thread has logged a step meanwhile, a subclass's `step` has called its parent's.
         if last_logged.get(thread) is before and len(log) < 5 * _MAX_LOGGED:
             result = tuple(outcome[:2]) if isinstance(outcome, tuple | list) else ()
@@ -87,4 +87,4 @@ def _logged(step: Callable[..., Any], log: list[Any], last_logged: dict[int, Any
                 log.extend(row)  # in one call, which no other thread can interrupt
         return outcome
 
-    return logged
+    return step

@@ -19,8 +19,11 @@ def distinct(mistakes: list[Mistake[Any]]) -> list[Mistake[Any]]:
 
 def play(test: Test, mode: str, episodes: int, gamma: float = 1, stick_at: int = 20) -> EpisodicRun:
     run = play_episodes(test, Blackjack(), {"mode": mode, "episodes": episodes, "gamma": gamma, "stick_at": stick_at})
+    if mode != "control":
+        return run
     # The first action is an exploring start, which `exploring_starts` judges.
-    return replace(run, unjudged=run.trace.step_numbers == 0, again=None) if mode == "control" else run
+    starts = run.trace.step_numbers == 0
+    return replace(run, unjudged=starts, again=None, shorter=lambda episodes: play(test, mode, episodes, gamma))
 
 
 def predictor(run: EpisodicRun) -> MonteCarloPrediction:

@@ -41,7 +41,8 @@ def play_uniformly(test: Test, episodes: int) -> EpisodicRun:
     try:
         AUDIT.choices(test, replace(run, returned=None))
     except Wrong as wrong:
-        raise Wrong(f"The behaviour policy should be uniform. {wrong.message}", wrong.diagnosis) from None
+        wrong.message = f"The behaviour policy should be uniform. {wrong.message}"
+        raise
     return run
 
 
@@ -71,11 +72,13 @@ def audit_states_without_evidence(run: EpisodicRun) -> None:
     faults = ~known.has_evidence(run) & ~close(run.returned, 0)
     if faults.any():
         state = int(faults.argmax())
+        wrong = Wrong(
+            f"You returned {run.returned[state]:.5f} for state {state}. No return from it had a weight above 0, "
+            "so its value should still be 0."
+        )
+        wrong.locate = lambda test: AUDIT.locate(test, run)
         with called_with(run.flags):
-            raise Wrong(
-                f"You returned {run.returned[state]:.5f} for state {state}. No return from it had a weight above 0, "
-                "so its value should still be 0."
-            )
+            raise wrong
 
 
 @check

@@ -31,7 +31,7 @@ def play(test: Test, episodes: int) -> EpisodicRun:
         if not standard:
             raise Wrong("`main` played on another lake than the slippery 4×4 one. Pass no options to gym.make.")
         trace = Trace.of(_whole_episodes(walks, seed, episodes))
-        return EpisodicRun(flags, trace, _values(returned), _LAKE)
+        return EpisodicRun(flags, trace, _values(returned), _LAKE, shorter=lambda episodes: play(test, episodes))
 
 
 def _values(returned: Any) -> Any:

@@ -38,6 +38,12 @@ class Bets:
             return max(self._on_each_action(), key=_deviations)
         return None
 
+    def refute_where_exploring_goes(self, level: float) -> bool:
+        """Whatever the rate of exploring. This is for advice, and decides no verdict."""
+        if not self._choices.explored.any():
+            return False
+        return bool(refuting(self._on_explored_actions(), level)) or self._histogram_evidence >= -math.log(level)
+
     def are_doubtful(self) -> bool:
         """Whether a longer run is worth playing. This decides no verdict, so it may be rough."""
         if not self._tallies:

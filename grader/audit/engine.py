@@ -14,7 +14,7 @@ from grader.audit.tables import Compare, has_table, table_difference
 from grader.audit.unknowns import choices_under, nearest_learner
 from grader.checks.diagnosis import FIT_LEVEL, Mistake, diagnose
 from grader.checks.test import Test
-from grader.errors import Diagnosis, Failure, Wrong
+from grader.errors import Diagnosis, Failure, FaultyLine, Wrong
 from reference.changes import Change, acting_with, learning_with
 from reference.policies import Policy
 
@@ -92,6 +92,10 @@ class EpisodicAudit:
         """The correct learner's policy before each step of the run, for checks of your own."""
         return replay(run, self._correct_models()[0]).policy
 
+    def locate(self, test: Test, run: EpisodicRun) -> FaultyLine | None:
+        """For a `Wrong` of your own: the line at which the values go wrong in a run like this one."""
+        return self._locate(test, run, self._correct_models(), None)
+
     def _correct_models(self) -> list[Model]:
         return [Model(self.model, _as_change(reading), tuple(self.free)) for reading in self.readings]
 
@@ -120,7 +124,23 @@ class EpisodicAudit:
         failed, message = next((run, found) for run in runs if (found := self._difference(models[0], run)))
         cause = self._cause_of_values(test, runs, failed, models)
         with failed.shown_on_failure():
-            raise Wrong(message, cause)
+            raise self._locating(Wrong(message, cause), failed, [*models, *lenient])
+
+    def _locating(
+        self, wrong: Wrong, run: EpisodicRun, models: list[Model], objection: Objection | None = None
+    ) -> Wrong:
+        wrong.locate = lambda test: self._locate(test, run, models, objection)
+        return wrong
+
+    def _locate(
+        self, test: Test, failed: EpisodicRun, models: list[Model], objection: Objection | None
+    ) -> FaultyLine | None:
+        from grader.audit.locating import audited  # correct work does without it
+
+        def has_wrong_result(run: EpisodicRun) -> bool:
+            return all(self._difference(model, run) for model in models)
+
+        return audited.locate(test, failed, models, objection, has_wrong_result)
 
     def _cause_of_values(
         self, test: Test, runs: Sequence[EpisodicRun], failed: EpisodicRun, models: list[Model]
@@ -154,7 +174,7 @@ class EpisodicAudit:
             message = objection.message
             cause = self._cause_of_choices(test, evidence, objection, models) or objection.cause
         with failed.shown_on_failure():
-            raise Wrong(message, cause)
+            raise self._locating(Wrong(message, cause), failed, models, objection)
 
     def _cause_of_choices(
         self, test: Test, runs: Sequence[EpisodicRun], objection: Objection, models: list[Model]

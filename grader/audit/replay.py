@@ -93,7 +93,7 @@ def learnt(run: EpisodicRun, model: Model) -> Any:
     if (learner := run.replays.get(model.learning)) is None:
         learner = model.new_learner(run)
         with np.errstate(all="ignore"):  # a mistaken learner may overflow
-            for lesson in filter(None, _lessons(run, model, learner)):
+            for lesson in filter(None, lessons_of(run, model, learner)):
                 learner.update(lesson)
         run.replays[model.learning] = learner
     return learner
@@ -187,7 +187,7 @@ def _stretches(run: EpisodicRun, model: Model, learner: Any, count: int) -> Iter
 
 def _lessons_in_order(run: EpisodicRun, model: Model, learner: Any) -> Sequence[Sequence[Any]]:
     """For each step or episode, what is learnt after its choices and before the next."""
-    lessons = _lessons(run, model, learner)
+    lessons = lessons_of(run, model, learner)
     in_order: list[tuple[Any, ...]] = list(zip(lessons))
     if model.change.skips:
         in_order = [() if lesson is None else (lesson,) for lesson in lessons]
@@ -201,7 +201,7 @@ def _lessons_in_order(run: EpisodicRun, model: Model, learner: Any) -> Sequence[
     return delayed
 
 
-def _lessons(run: EpisodicRun, model: Model, learner: Any) -> Sequence[Step | RecordedEpisode | None]:
+def lessons_of(run: EpisodicRun, model: Model, learner: Any) -> Sequence[Step | RecordedEpisode | None]:
     """What the learner gets for each step or episode. None stands for one that it skips."""
     trace = run.trace
     for altered in model.change.trace:

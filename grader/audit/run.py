@@ -40,6 +40,8 @@ class EpisodicRun:
     coin: Coin | None = None
     call: str | None = None  # how a failure shows the call, unless it was of `main` with the flags
     result: Any = None  # all that a function returned, where `returned` is only its table
+    # Like `again`, for the short runs in which the faulty line is located. It stays when a check removes `again`.
+    shorter: "Callable[[int], EpisodicRun] | None" = None
     replays: dict[Any, Any] = field(default_factory=dict, init=False, repr=False)  # the audit's cache
 
     action_word: ClassVar[str] = "action"
@@ -47,6 +49,9 @@ class EpisodicRun:
     experience: ClassVar[str] = "your experience so far makes"
     unit: ClassVar[str] = "episode"  # what `clock` and `planned` count
     earning: ClassVar[str] = "return"  # of one unit
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "shorter", self.shorter or self.again)
 
     @property
     def episodes(self) -> list[RecordedEpisode]:

@@ -28,7 +28,7 @@ _GRID_POINTS, _DIPS_SEARCHED = 33, 3
 
 def nearest_learner(run: EpisodicRun, model: Model) -> Any:
     """The learner at the end of the run, with the unknowns as they best explain the returned table."""
-    bounds = _bounds(run, model)
+    bounds = bounding_models(run, model)
     low, high = learnt(run, bounds[0]), learnt(run, bounds[1])
     if low is high or np.array_equal(low.values, high.values) or (table := _table(run, model)) is None:
         return low
@@ -39,7 +39,7 @@ def nearest_learner(run: EpisodicRun, model: Model) -> Any:
 
 def choices_under(run: EpisodicRun, model: Model, steps: int | None = None) -> Choices:
     """The run's actions against the model. Steps whose policy depends on an unknown are left unjudged."""
-    low_model, high_model = _bounds(run, model)
+    low_model, high_model = bounding_models(run, model)
     free = _free_epsilon(model)
     low = replay(run, low_model.changed_by(AS_IT_EXPLORED) if free else low_model, steps)
     choices = low
@@ -68,7 +68,7 @@ def _free_epsilon(model: Model) -> FreeEpsilon | None:
     return next((setting for setting in model.free if isinstance(setting, FreeEpsilon)), None)
 
 
-def _bounds(run: EpisodicRun, model: Model) -> tuple[Model, Model]:
+def bounding_models(run: EpisodicRun, model: Model) -> tuple[Model, Model]:
     """The models that learn the lowest and the highest values. If nothing is unknown, they are one object."""
     constants = [setting for setting in model.free if isinstance(setting, FreeConstant)]
     if len(constants) > 1:

@@ -26,6 +26,7 @@ class Test:
 
     def __init__(self, student: Student, assignment: Assignment, limits: Limits, seeds: Seeds) -> None:
         self.student = student
+        self.assignment = assignment
         self.options = Options(assignment.spec.options)
         self.limits = limits
         self.offered = assignment.offered
@@ -37,6 +38,7 @@ class Test:
         self.draw_curve: Callable[[], Curve] | None = None
         self.curve: Curve | None = None  # one that costs little, and so goes into every report
         self.measurement: Measurement | None = None
+        self.tracing_budget = 0  # how much of the code's work `watch` may still record
         self._seeds = seeds
         self._false_fail_rate = assignment.spec.false_fail_rate / (
             len(assignment.tests) + assignment.spec.withheld_tests

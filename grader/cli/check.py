@@ -2,6 +2,7 @@
 
 import argparse
 import os
+import shlex
 import sys
 from dataclasses import replace
 from pathlib import Path
@@ -35,6 +36,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> int:
+    from msgspec import structs
+
     from grader.grading.pipeline import grade
     from grader.sandbox.launcher import Sandbox
 
@@ -67,8 +70,15 @@ def run(options: argparse.Namespace) -> int:
         report = debug(order, folder)
     else:
         [report] = grade([order], sandbox, options.jobs)
-    _publish(report, order, options, folder)
+    _publish(structs.replace(report, check_command=_command(options)), order, options, folder)
     return 2 if report.points is None else 0 if report.status == "passed" else 1
+
+
+def _command(options: argparse.Namespace) -> str:
+    """This one, without its options for tests and output."""
+    path = [options.path.as_posix()] if options.path else []
+    assignment = ["-a", str(options.assignment)] if options.assignment else []
+    return one_line(shlex.join(["rlgrade", "check", *path, *assignment]), 1000)
 
 
 def _order(options: argparse.Namespace) -> tuple[Path, "Order"]:

@@ -65,6 +65,7 @@ def debug(order: Order, folder: Path) -> Report:
     [name] = order.tests
     tests = order.assignment.tests | {name: replace(order.assignment.tests[name], limits=_NO_LIMITS)}
     job = Job(replace(order.assignment, tests=tests), order.read(), order.tests, order.secret, order.curves)
+    job = replace(job, searches=None)  # further runs would stop at the student's breakpoints, and displace a debugger
     process = _OwnProcess()
     # The judge moves to a thread, since debuggers expect the code in the main one.
     with ThreadPoolExecutor(1) as judge, chdir(folder):

@@ -12,9 +12,10 @@ from msgspec.structs import replace
 from grader.assignment.checks import explain_bug
 from grader.assignment.loading import Assignment, TestCase
 from grader.checks.test import Test
-from grader.errors import CannotGrade, Diagnosis, Failure, Verdict
+from grader.errors import CannotGrade, Diagnosis, Failure, Verdict, Wrong
+from grader.grading.advice import Search, search_for_line, worthwhile
 from grader.grading.deciding import reason_to_skip
-from grader.report import TestResult
+from grader.report import CodeWarning, TestResult
 from grader.sandbox import crashes
 from grader.sandbox.causes import SCRATCH_FULL
 from grader.sandbox.launch import Starter
@@ -43,6 +44,7 @@ class Job:
     curves: bool = False
     leads: bool = True  # it begins with the submission's first test
     stops_when_decided: bool = False
+    searches: tuple[Search, ...] | None = ()  # for the faulty line, by the submission's earlier jobs. None for no more
 
 
 class Outcome(Struct, frozen=True):
@@ -51,6 +53,7 @@ class Outcome(Struct, frozen=True):
     load_failed: bool = False
     graded_file: str | None = None
     warnings: tuple[str, ...] = ()
+    search: Search | None = None
 
 
 def run_job(job: Job, starter: Starter) -> list[Outcome]:
@@ -67,7 +70,7 @@ def run_job(job: Job, starter: Starter) -> list[Outcome]:
             outcomes.append(skipped)
             continue
         try:
-            outcomes.append(_run_test(job, solution, code, case, starter))
+            outcomes.append(_run_test(job, solution, code, case, starter, outcomes))
         except (Exception, SystemExit) as error:
             outcomes.append(Outcome(result_of(case, "grader_error", None, _explained(error, job)), starter.confined))
         if job.leads and outcomes[0].load_failed:
@@ -121,7 +124,9 @@ def result_of(case: TestCase, verdict: Verdict, score: float | None, message: st
     )
 
 
-def _run_test(job: Job, solution: Solution, code: SharedCode, case: TestCase, starter: Starter) -> Outcome:
+def _run_test(
+    job: Job, solution: Solution, code: SharedCode, case: TestCase, starter: Starter, earlier: list[Outcome]
+) -> Outcome:
     assignment, spec, limits = job.assignment, job.assignment.spec, case.limits
     layout, entry = solution.layout, solution.source.file
     labels = job.secret, assignment.folder.name, case.name
@@ -130,6 +135,7 @@ def _run_test(job: Job, solution: Solution, code: SharedCode, case: TestCase, st
     test = Test(student, assignment, limits, Seeds(*labels, "judge"))
     lines, score, failure = [f"{entry} could not be loaded."], 0.0, None
     skipped: Skipped = []
+    search = None
     try:
         loading = layout.files, entry, spec.entries, assignment.offered, limits.output_mb, starter.lacks_guards, code
         skipped = student.run(Program.load, *loading, solution.source.excerpt, returns=Skipped, answer=code.keep)
@@ -137,10 +143,15 @@ def _run_test(job: Job, solution: Solution, code: SharedCode, case: TestCase, st
         score = _valid_score(case.check.function(test))
     except Failure as raised:
         failure = raised
+        if isinstance(raised, Wrong) and job.searches is not None and not solution.is_template:
+            searches = worthwhile([*job.searches, *(outcome.search for outcome in earlier)])
+            search = search_for_line(test, raised, case.settings.hidden, searches)
     finally:
         usage = student.finish()
     if limit := student.broken_limit():
-        score, failure = 0.0, crashes.over_limit(limit, limits)
+        over_limit = crashes.over_limit(limit, limits)
+        # A call that was stopped for its time has already said so, with its line and its flags.
+        score, failure = 0.0, failure if failure and failure.verdict == over_limit.verdict == "time" else over_limit
 
     if failure and failure.diagnosis is SCRATCH_FULL:
         _refuse_full_disk(process.uncapped_scratch, limits.scratch_mb)
@@ -160,6 +171,8 @@ def _run_test(job: Job, solution: Solution, code: SharedCode, case: TestCase, st
         file=one_line(place.file, 1000),
         cell=place.cell,
         line=place.line,
+        source=one_line(place.text.strip()) if failure and failure.place else "",
+        warnings=_warnings_of(student),
         output=printable(student.output) if verdict == "crashed" else "",
         steps=test.steps if verdict == "wrong" else None,
         curve=test.draw_curve() if job.curves and test.draw_curve else test.curve,
@@ -176,7 +189,16 @@ def _run_test(job: Job, solution: Solution, code: SharedCode, case: TestCase, st
         result = _withheld(result, doubt)
     elif score < 1 and solution.is_template:
         result = _as_template(result)
-    return Outcome(result, starter.confined, load_failed)
+    return Outcome(result, starter.confined, load_failed, search=search)
+
+
+def _warnings_of(student: Student) -> tuple[CodeWarning, ...]:
+    layout = student.layout
+    places = [(each.text, layout.place(each.file, each.line)) for each in student.warned if each.file in layout.files]
+    return tuple(
+        CodeWarning(one_line(text), one_line(place.file, 1000), place.cell, place.line, one_line(place.text.strip()))
+        for text, place in places
+    )
 
 
 def _withheld(result: TestResult, reason: str) -> TestResult:

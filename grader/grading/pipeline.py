@@ -2,7 +2,8 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import takewhile
 
 from grader.assignment.loading import Assignment
 from grader.grading.job import Job, Outcome, skipped_once_decided
@@ -58,7 +59,9 @@ def run_orders(
             for part, tests in enumerate(shares):
                 if position not in reported:
                     under_way.add((position, part))
-                    yield (position, part), order.job(submission, tests, leads=part == 0)
+                    job, finished = order.job(submission, tests, leads=part == 0), known[position]
+                    searches = (finished[name].search for name in takewhile(finished.__contains__, order.tests))
+                    yield (position, part), replace(job, searches=tuple(filter(None, searches)))
 
     for (position, part), outcomes in runner(queue(), sandbox, processes):
         under_way.discard((position, part))

@@ -6,6 +6,7 @@ from msgspec.structs import replace
 
 from grader.assignment.loading import Assignment
 from grader.assignment.points import points_for
+from grader.grading.advice import with_lines
 from grader.grading.job import Outcome, result_of
 from grader.report import Report, TestResult
 
@@ -16,7 +17,8 @@ def summarise(assignment: Assignment, student: str, tests: Sequence[str], outcom
     if unloadable:
         results = [unloadable, *(_failed_alike(assignment, name, unloadable) for name in tests[1:])]
     else:
-        results = _with_prerequisites(assignment, [outcome.result for outcome in outcomes])
+        located = with_lines([outcome.result for outcome in outcomes], [outcome.search for outcome in outcomes])
+        results = _with_prerequisites(assignment, located)
     scores = {result.test_name: result.score for result in results if result.score is not None}
     score = assignment.score(scores) if len(scores) == len(results) else None
     spec = assignment.spec
@@ -42,9 +44,8 @@ def summarise(assignment: Assignment, student: str, tests: Sequence[str], outcom
 
 def _failed_alike(assignment: Assignment, name: str, first: TestResult) -> TestResult:
     result = result_of(assignment.tests[name], first.verdict, first.score, first.message)
-    return replace(
-        result, diagnosis=first.diagnosis, diagnosis_name=first.diagnosis_name, file=first.file, line=first.line
-    )
+    result = replace(result, diagnosis=first.diagnosis, diagnosis_name=first.diagnosis_name)
+    return replace(result, file=first.file, cell=first.cell, line=first.line, source=first.source)
 
 
 def _with_prerequisites(assignment: Assignment, results: list[TestResult]) -> list[TestResult]:

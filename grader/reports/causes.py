@@ -69,7 +69,7 @@ def causes_of(report: Report) -> list[Cause]:
 
 def spot_of(result: TestResult) -> Spot | None:
     """The line at fault. Otherwise a result gives where the entry function starts, which is not to blame."""
-    if (result.source or result.verdict in ("crashed", "time")) and result.file and result.line:
+    if result.source and result.file and result.line:
         return Spot(result.file, result.cell, result.line)
     return None
 

@@ -20,8 +20,9 @@ def annotations(report: Report, folder: Path) -> str:
                 file = Path(os.path.relpath(folder / result.file, workspace)).as_posix()
                 line = {} if result.cell else {"line": str(result.line)}  # GitHub would count it in a notebook's JSON
                 properties = {"file": file, **line, **properties}
+            text = "\n".join(wording.advice(report, result))
             listed = ",".join(f"{key}={_property(value)}" for key, value in properties.items())
-            lines.append(f"::error {listed}::{_data(result.explanation)}\n")
+            lines.append(f"::error {listed}::{_data(text)}\n")
     return "".join(lines[:_MAX_ERRORS]) + f"::notice title={_property(report.assignment)}::{wording.total(report)}\n"
 
 

@@ -25,7 +25,9 @@ def render(report: Report) -> str:
                 case.set(name, str(known))
         if kind:
             summary = result.diagnosis or result.verdict
-            SubElement(case, kind, type=result.verdict, message=summary).text = wording.explanation(result)
+            SubElement(case, kind, type=result.verdict, message=summary).text = wording.in_gutter(
+                wording.advice(report, result)
+            )
     SubElement(suite, "system-out").text = "\n".join([wording.total(report), *wording.remarks(report)])
     indent(root)
     return tostring(root, "unicode", xml_declaration=False) + "\n"

@@ -14,7 +14,7 @@ def render(report: Report) -> str:
         name = _escaped(f"{result.test_name}: {result.title}")
         lines.append(f"| {' | '.join([name, result.verdict, *wording.figures(result)])} |")
     for tests, result in wording.findings(report):
-        text = wording.explanation(result)
+        text = wording.in_gutter(wording.advice(report, result))
         fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", text))])
         lines += ["", f"### {_escaped(', '.join(tests))}: {result.verdict}", "", f"{fence}text", text, fence]
     return "\n".join([*lines, "", *wording.remarks(report), ""])

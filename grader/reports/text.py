@@ -59,9 +59,8 @@ def _details(report: Report) -> list[Line]:
     details: list[Line] = []
     for tests, result in wording.findings(report):
         details.append([(", ".join(tests), "bold"), (": ", ""), (result.verdict, colour_of(result.verdict))])
-        details += _plain(*(wording.GUTTER + line for line in result.message.splitlines()))
-        if result.diagnosis:
-            details.append([(wording.GUTTER + result.diagnosis, "bold")])
+        stressed = result.diagnosis, f"    {result.source}"
+        details += [[(wording.GUTTER + line, "bold" * (line in stressed))] for line in wording.advice(report, result)]
         if printed := result.output.splitlines()[-5:]:
             details += [[(wording.GUTTER + line, "dim")] for line in ["The last lines printed:", *printed]]
         details.append([])

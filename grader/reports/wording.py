@@ -3,7 +3,9 @@
 import math
 from typing import NamedTuple
 
-from grader.report import Report, TestResult
+from msgspec.structs import replace
+
+from grader.report import CodeWarning, Report, TestResult
 
 GUTTER = "| "  # keeps a student's text from starting a line, where a CI runner would obey it
 
@@ -35,18 +37,32 @@ def figures(result: TestResult) -> tuple[str, str, str]:
     return percent(result.score), time, memory
 
 
-def explanation(result: TestResult) -> str:
+def advice(report: Report, result: TestResult) -> list[str]:
+    """All that there is to say of a test, line by line."""
+    command = report.rerun_command(result)
+    return [*result.explanation.splitlines(), *([f"To run this test again: {command}"] if command else [])]
+
+
+def in_gutter(lines: list[str]) -> str:
     """For a format whose lines may reach a CI log."""
-    return "\n".join(GUTTER + line for line in result.explanation.splitlines())
+    return "\n".join(GUTTER + line for line in lines)
 
 
 def findings(report: Report) -> list[Finding]:
-    """The tests that have a message. Those with the same one are given together."""
+    """Each cause once: tests with the same diagnosis are given together, and so are those with the same message."""
     found: dict[tuple[str, str | None], Finding] = {}
+    warned: set[CodeWarning] = set()
     for result in report.test_results:
-        if result.message or result.diagnosis:
-            found.setdefault((result.message, result.diagnosis), Finding([], result)).tests.append(result.test_name)
-    return list(found.values())
+        if not (result.message or result.diagnosis):
+            continue
+        key = "" if result.diagnosis and result.verdict == "wrong" else result.message, result.diagnosis
+        if key not in found:
+            news = tuple(each for each in result.warnings if each not in warned and result.verdict != "passed")
+            warned.update(news)
+            found[key] = Finding([], replace(result, warnings=news))
+        found[key].tests.append(result.test_name)
+    # What names a cause or a line comes before what only shows its effects.
+    return sorted(found.values(), key=lambda each: not (each.result.diagnosis or each.result.source))
 
 
 def remarks(report: Report) -> list[str]:

@@ -14,12 +14,7 @@ _OWN_WORDS = ("Unusable", "OutputLimitExceeded", "NeedsExperiment")  # raised by
 
 
 def raised(report: wire.Raised, layout: Layout, limits: Limits) -> Failure:
-    frames = [frame for frame in dict.fromkeys(report.frames) if frame[0] in layout.files]
-    lines = []
-    for file, number, function in frames:
-        place = layout.place(file, number)
-        lines.append(f"{place}" + ("" if function == "<module>" else f", in {function}"))
-        lines += [f"    {place.text.strip()[:200]}"] if place.text else []
+    frames = _own_frames(report, layout)
     if report.type_name == "MemoryError":
         failure = over_limit("memory", limits)
     else:
@@ -35,6 +30,20 @@ def raised(report: wire.Raised, layout: Layout, limits: Limits) -> Failure:
             failure.doubt = remark
         elif remark:
             failure.message += f"\n{remark}"
+    return with_traceback(failure, report, layout)
+
+
+def _own_frames(report: wire.Raised, layout: Layout) -> list[tuple[str, int, str]]:
+    return [frame for frame in dict.fromkeys(report.frames) if frame[0] in layout.files]
+
+
+def with_traceback(failure: Failure, report: wire.Raised, layout: Layout) -> Failure:
+    """Puts the student's lines that were running before the message."""
+    frames, lines = _own_frames(report, layout), []
+    for file, number, function in frames:
+        place = layout.place(file, number)
+        lines.append(f"{place}" + ("" if function == "<module>" else f", in {function}"))
+        lines += [f"    {place.text.strip()[:200]}"] if place.text else []
     failure.message = "\n".join([*lines, failure.message])
     failure.place = (frames[-1][0], max(frames[-1][1], 1)) if frames else None
     return failure

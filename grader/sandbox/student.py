@@ -22,6 +22,7 @@ from grader.sandbox.worker import sampling
 from grader.sandbox.worker.arguments import command_line
 from grader.sandbox.worker.program import Program
 from grader.sandbox.worker.protocol import Usage
+from grader.sandbox.worker.witness import own_usage
 from grader.seeds import Seeds
 from grader.submission.layout import Layout
 
@@ -34,6 +35,7 @@ class Student:
 
     def __init__(self, process: Process, layout: Layout, limits: Limits, seeds: Seeds) -> None:
         self.output = ""  # the end of what the code has printed
+        self.warned: list[wire.Warned] = []
         self.exit_code: int | None = None  # set if the process ended by itself
         self.wall_seconds = 0.0
         self._process = process
@@ -41,6 +43,7 @@ class Student:
         self._limits = limits
         self._seeds = seeds
         self._usage: Usage | None = None
+        self._settled: Usage | None = None
         self._fatal: Failure | None = None
         self._overtime_cpu = self._overtime_wall = 0.0  # in seconds
         try:
@@ -84,17 +87,24 @@ class Student:
             raise self._fatal
         try:
             reply = self._converse(pickling.dumps((self._seeds.draw(64), function, arguments)), answer)
-            self.output = reply.output[-2000:]
-            if isinstance(reply, wire.Raised):
+            if not self._settled:
+                self.output, self.warned = reply.output[-2000:], reply.warned
+            if isinstance(reply, wire.Returned):
+                return msgspec.convert(reply.value, returns)
+            if reply.type_name != wire.OUT_OF_TIME:
                 raise crashes.raised(reply, self.layout, self._limits)
-            return msgspec.convert(reply.value, returns)
+            self._fatal = crashes.with_traceback(self._why_it_ended(), reply, self.layout)
         except (wire.BadEvidence, msgspec.ValidationError) as error:
             self.finish()
             self._fatal = crashes.tampered(error)
         except (EOFError, BrokenPipeError):
-            self.exit_code = self.finish().exit_code
-            self._fatal = crashes.ended(self.exit_code, self._limits)
+            self._fatal = self._why_it_ended()
         raise self._fatal
+
+    def _why_it_ended(self) -> Failure:
+        self.exit_code = self.finish().exit_code
+        limit = self._watchdog.broken
+        return crashes.over_limit(limit, self._limits) if limit else crashes.ended(self.exit_code, self._limits)
 
     @contextmanager
     def on_one_core(self) -> Iterator[None]:
@@ -137,23 +147,39 @@ class Student:
         self._overtime_cpu = min(self._overtime_cpu + used, _OVERTIME_ALLOWED * self._limits.cpu_seconds)
         self._overtime_wall += time.monotonic() - started
 
+    def settle(self, seconds: float) -> bool:
+        """For a test that is already lost: fixes what it has used, so that later work cannot change its result.
+
+        The process then gets that many further `seconds` of CPU. False if it is already over a limit.
+        """
+        cpu_seconds, memory_kib = self.run(own_usage, returns=tuple[float, int])
+        # This is the student's word, but all that it could change is which reason is given for no points.
+        usage = Usage(None, max(cpu_seconds - self._overtime_cpu, 0.0), max(memory_kib, 0))
+        if self._watchdog.broken or self._limit_broken_by(usage):
+            return False
+        self._settled, self.wall_seconds = usage, time.monotonic() - self._started
+        self._watchdog.deadline = cpu_seconds + seconds, self._watchdog.waited() + 4 * seconds
+        return True
+
     def finish(self) -> Usage:
         """Ends the process, and says what it used."""
         if self._usage is None:
             self._watchdog.stop()
-            self.wall_seconds = time.monotonic() - self._started
+            if not self._settled:
+                self.wall_seconds = time.monotonic() - self._started
             usage = self._process.end()
-            self._usage = replace(usage, cpu_seconds=max(0.0, usage.cpu_seconds - self._overtime_cpu))
+            self._usage = self._settled or replace(usage, cpu_seconds=max(0.0, usage.cpu_seconds - self._overtime_cpu))
             self._process.channel.close()
         return self._usage
 
     def broken_limit(self) -> Limit | None:
         usage = self.finish()
-        if usage.cpu_seconds > self._limits.cpu_seconds:
+        return None if self._settled else self._limit_broken_by(usage) or self._watchdog.broken
+
+    def _limit_broken_by(self, usage: Usage) -> Limit | None:
+        if not usage.cpu_seconds <= self._limits.cpu_seconds:
             return "cpu"
-        if usage.memory_kib > self._limits.memory_mb * 1024:
-            return "memory"
-        return self._watchdog.broken
+        return "memory" if usage.memory_kib > self._limits.memory_mb * 1024 else None
 
     def _converse(self, request: bytes, answer: Callable[[Any], Any] | None) -> wire.Returned | wire.Raised:
         channel = self._process.channel

@@ -1,6 +1,8 @@
 """Watches one student process from a thread, and kills it at the first limit that it breaks."""
 
 import os
+import signal
+import sys
 import threading
 import time
 from contextlib import suppress
@@ -16,6 +18,7 @@ if TYPE_CHECKING:
 
 Limit = Literal["cpu", "wall", "memory", "threads", "scratch"]
 _INTERVAL = 0.05
+_LAST_WORDS = 0.5  # seconds for a process that is out of time to say where it is
 
 
 def kill_tree(pid: int) -> None:
@@ -34,6 +37,7 @@ class Watchdog(threading.Thread):
         self.broken: Limit | None = None
         self.waiting = True  # False while the judge thinks, which is not the student's time
         self.stretch = 1.0  # of the time limits, for a test that has overtime
+        self.deadline: tuple[float, float] | None = None  # seconds of CPU and of wall time, in place of the limits
         self._process = process
         self._limits = limits
         self._waited = 0.0
@@ -58,19 +62,24 @@ class Watchdog(threading.Thread):
             last = now
             with suppress(psutil.Error):
                 self.broken = self._broken_limit(psutil.Process(self._process.pid))
+            if self.broken in ("cpu", "wall") and sys.platform != "win32":
+                with suppress(OSError):
+                    os.kill(self._process.pid, signal.SIGUSR1)
+                    self._done.wait(_LAST_WORDS)
             if self.broken:
                 kill_tree(self._process.pid)
                 return
 
     def _broken_limit(self, process: "psutil.Process") -> Limit | None:
+        stretched = self.stretch * self._limits.cpu_seconds, self.stretch * self._limits.wall_limit
+        cpu_limit, wall_limit = self.deadline or stretched
         with process.oneshot():
-            if sum(process.cpu_times()[:2]) > self.stretch * self._limits.cpu_seconds:
+            if sum(process.cpu_times()[:2]) > cpu_limit:
                 return "cpu"
             if process.memory_info().rss > self._limits.memory_mb * 2**20:
                 return "memory"
             if process.num_threads() > self._limits.threads:
                 return "threads"
-        wall_limit = self.stretch * self._limits.wall_limit
         if self._waited > wall_limit and self.waited() > wall_limit:
             return "wall"
         scratch = self._process.uncapped_scratch

@@ -14,6 +14,8 @@ from msgspec import Meta, Struct, msgpack
 
 MAX_EVIDENCE_BYTES = 8 << 20
 OUT_OF_MEMORY_EXIT = 86  # for a worker with too little memory left to say so
+OUT_OF_TIME = "<out of time>"  # in place of an exception's name, from a worker that is about to be killed
+MAX_WARNINGS = 5
 
 Word = Annotated[str, Meta(max_length=2000)]
 
@@ -35,9 +37,19 @@ class Opaque:
         return f"<{self.type_name}>"
 
 
+class Warned(Struct, array_like=True):
+    text: Word
+    file: Word
+    line: int
+
+
+Warnings = Annotated[list[Warned], Meta(max_length=MAX_WARNINGS)]
+
+
 class Returned(Struct, tag=0, array_like=True):
     value: Any
     output: str  # the end of what was printed
+    warned: Warnings = []
 
 
 class Facts(Struct, array_like=True):
@@ -57,6 +69,7 @@ class Raised(Struct, tag=1, array_like=True):
     frames: Annotated[list[tuple[str, int, str]], Meta(max_length=20)]  # the student's file, line and function
     output: str
     facts: Facts = msgspec.field(default_factory=Facts)
+    warned: Warnings = []
 
 
 class Asked(Struct, tag=2, array_like=True):

@@ -98,7 +98,7 @@ def test_a_students_text_stays_text(grade_code, make_assignment):
     assert not [block for block in blocks if block is not fence and "onerror" in block.content]
     properties, message = re.fullmatch(r"::error ([^:]*)::(.*)", texts["github"].splitlines()[0]).groups()
     assert [each.partition("=")[0] for each in properties.split(",")] == ["file", "line", "title"]
-    assert message.replace("%0A", "\n").replace("%25", "%") == result.message
+    assert message.replace("%0A", "\n").replace("%25", "%").startswith(result.message)
 
 
 @pytest.mark.parametrize("format_name", FORMATS)

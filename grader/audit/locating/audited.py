@@ -22,6 +22,7 @@ from reference.arrays import Floats
 _LOOKS = 40, 800  # about how many steps each plays. Most faults show within the first
 
 
+@np.errstate(all="ignore")  # faulty tables hold anything
 def locate(
     test: Test,
     failed: EpisodicRun,

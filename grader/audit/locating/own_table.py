@@ -12,7 +12,7 @@ _MAX_TABLES = 8
 
 
 def own_table(recording: Recording, due: Due, result: Floats | None) -> Comparison | None:
-    """None if no variable plainly does. `result` is the table that the code returned, if its run was seen to the end."""
+    """None if no variable plainly does. `result` is the returned table, if the run was seen to its end."""
     busiest = sorted(recording.tables, key=lambda table: -len(table.writes))[:_MAX_TABLES]
     returned = [table for table in recording.tables if _ends_as(table.before(), result)]
     held = {table: held_after_each_step(table, due) for table in [*busiest, *returned]}

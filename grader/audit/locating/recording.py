@@ -92,7 +92,9 @@ class Recording:
         """The `return` that gave the grader its result."""
         outermost = (number for number in reversed(range(len(self.executions))) if self.executions[number].caller < 0)
         last = next(outermost, None)
-        return last if self.is_whole and last is not None and isinstance(self.statement(last).node, ast.Return) else None
+        return (
+            last if self.is_whole and last is not None and isinstance(self.statement(last).node, ast.Return) else None
+        )
 
     def setter(self, variable: str, before: int) -> int | None:
         """The last execution that set or changed the variable that `before` knows by this name."""
@@ -104,6 +106,27 @@ class Recording:
             if is_shared or self.executions[number].call == call:
                 return number
         return None
+
+    def moment_of(self, execution: int) -> int:
+        """That of the first write by this execution, or by a later one than it and its calls."""
+        ends = execution + 1
+        while ends < len(self.executions) and self.executions[ends].caller >= execution:
+            ends += 1
+        later = (
+            moment for moment, each in enumerate(self.writes) if each.execution == execution or each.execution >= ends
+        )
+        return next(later, len(self.writes))
+
+    def last_store(self, table: Table, index: int) -> int | None:
+        """The last execution that assigned to the table, even if to no effect. One for this index comes first."""
+        stores = self._setters.get(table.variable, [])
+        if not stores or len(self.runs_of[self.statement(stores[-1])]) == 1 and not self.statement(stores[-1]).parent:
+            return None  # that is where the table is made
+        for number in reversed(self.runs_of[self.statement(stores[-1])]):
+            targets = (each for each in self.statement(number).targets if isinstance(each, ast.Subscript))
+            if any(self.reads(number).get(ast.unparse(each.slice)) == index for each in targets):
+                return number
+        return stores[-1]
 
     def original(self, moment: int, entry: int) -> int:
         """The write that computed an entry's value, where the one at `moment` only copied another table."""

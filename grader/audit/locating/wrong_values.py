@@ -131,9 +131,9 @@ def _guard(recording: Recording, update: Statement, window: list[int]) -> int | 
     for position, number in enumerate(window):
         statement = recording.statement(number)
         following = (each for each in window[position + 1 :] if _share_a_call(recording, each, number))
-        if statement in conditions and (after := next(following, None)) is not None:
-            if recording.statement(after).node not in _branch(update, statement):
-                return number
+        after = next(following, None) if statement in conditions else None
+        if after is not None and recording.statement(after).node not in _branch(update, statement):
+            return number
         is_exit = isinstance(statement.node, ast.Break | ast.Continue | ast.Return)
         if is_exit and position and statement.function is update.function and _cuts_off(statement, update, has_run):
             return window[position - 1] if recording.statement(window[position - 1]) is statement.parent else number

@@ -14,6 +14,7 @@ import numpy as np
 from grader.authoring.platforms.bundle import open_bundle
 from grader.errors import CannotGrade
 from grader.grading.pipeline import Order, grade
+from grader.reports import wording
 from grader.sandbox.launcher import Sandbox
 from grader.submission.submission import read_files
 from grader.text import printable
@@ -42,7 +43,7 @@ def judge(source: Path, test: str, files: list[Path]) -> int:
         return 2
     result = results[-1]
     assert result.score is not None
-    _answer(result.score, f"{result.verdict}\n{result.explanation}")
+    _answer(result.score, "\n".join([result.verdict, *wording.advice(report, result)]))
     return 0
 
 

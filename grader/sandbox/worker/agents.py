@@ -116,7 +116,10 @@ def play_on_bandit(
     """`rewards` has a row for each step, and a column for each arm. Returns the arms pulled, and the agent's table."""
     player = _Player(program, name, methods, settings, rewards.shape[1])
     pulled = [player.first_action(0)]
-    for step in range(len(rewards)):
-        arm = pulled[-1]
-        pulled.append(player.next_action(Transition(0, arm, rewards.item(step, arm), 0)))
+
+    def step(action: int) -> Transition:  # the tracer knows a step by this name
+        return Transition(0, action, rewards.item(len(pulled) - 1, action), 0)
+
+    for _ in range(len(rewards)):
+        pulled.append(player.next_action(step(pulled[-1])))
     return pulled[:-1], player.table()

@@ -10,8 +10,8 @@ from grader.sandbox import wire
 from grader.sandbox.worker import seeding
 from grader.sandbox.worker.facts import facts_of
 from grader.sandbox.worker.program import Program, Unusable
+from grader.sandbox.worker.witness import Witness, own_frames, valid_text
 
-_MAX_FRAMES = 8
 _MAX_TEXT = 1000
 
 
@@ -32,23 +32,24 @@ def serve(reader: int, writer: int) -> NoReturn:
 def answer_requests(channel: wire.Channel, program: Program) -> NoReturn:
     """Goes on until the judge closes the channel, which raises EOFError or BrokenPipeError."""
     seeding.replace_system_entropy()
+    witness = Witness(channel, program.folder)
     channel.send(b"")  # from here on, a failure is the submission's
     while True:
-        channel.send(_perform(channel.receive(), program))
+        channel.send(_perform(channel.receive(), program, witness.warned))
 
 
-def _perform(request: bytes, program: Program) -> bytes:
+def _perform(request: bytes, program: Program, warned: wire.Warnings) -> bytes:
     try:
         seed, function, arguments = pickle.loads(request)
         seeding.seed_everything(seed)
-        return _encode_result(function(program, *arguments), program)
+        return _encode_result(function(program, *arguments), program, warned)
     except BaseException as error:
-        return wire.encode(_describe(program.notebook.cause_of(error) if program.notebook else error, program))
+        return wire.encode(_describe(program.notebook.cause_of(error) if program.notebook else error, program, warned))
 
 
-def _encode_result(value: object, program: Program) -> bytes:
+def _encode_result(value: object, program: Program, warned: wire.Warnings) -> bytes:
     try:
-        reply = wire.encode(wire.Returned(value, program.output.tail()))
+        reply = wire.encode(wire.Returned(value, program.output.tail(), warned))
     except (OverflowError, RecursionError, UnicodeError) as error:
         raise Unusable(f"The result is not plain numbers, text, lists or arrays ({error}).") from None
     if len(reply) > wire.MAX_EVIDENCE_BYTES:
@@ -56,7 +57,7 @@ def _encode_result(value: object, program: Program) -> bytes:
     return reply
 
 
-def _describe(error: BaseException, program: Program) -> wire.Raised:
+def _describe(error: BaseException, program: Program, warned: wire.Warnings) -> wire.Raised:
     places = [
         (frame.f_code.co_filename, line, frame.f_code.co_name) for frame, line in traceback.walk_tb(error.__traceback__)
     ]
@@ -68,15 +69,9 @@ def _describe(error: BaseException, program: Program) -> wire.Raised:
         text = str(error.msg)
     if (cause := error.__cause__ or error.__context__) and isinstance(cause, OSError) and str(cause) not in text:
         text += f" (after: {cause})"
-    inside = f"{program.folder}{os.sep}"
-    frames = [
-        (_valid(file.removeprefix(inside).replace(os.sep, "/")), line or 0, name)
-        for file, line, name in places
-        if file.startswith(inside)
-    ]
     name = "MemoryError" if isinstance(error, MemoryError) else type(error).__name__
-    text = _valid(text.replace(inside, "")[:_MAX_TEXT])
-    return wire.Raised(name, text, frames[-_MAX_FRAMES:], program.output.tail(), facts)
+    text = valid_text(text.replace(f"{program.folder}{os.sep}", "")[:_MAX_TEXT])
+    return wire.Raised(name, text, own_frames(places, program.folder), program.output.tail(), facts, warned)
 
 
 def _text_of(error: BaseException) -> str:
@@ -84,7 +79,3 @@ def _text_of(error: BaseException) -> str:
         return str(error)
     except Exception:
         return ""
-
-
-def _valid(text: str) -> str:
-    return text.encode(errors="backslashreplace").decode()

@@ -77,12 +77,14 @@ class TableWatch:
         if _is_record(value):
             members = [(f"{name}[{key!r}]", member) for key, member in value.items()]
         elif isinstance(value, _CONTAINERS):
-            return all(each.get() is not value for each in self._watched.values()) and self.assign(function, name, value)
+            return all(each.get() is not value for each in self._watched.values()) and self.assign(
+                function, name, value
+            )
         elif self._has_own_attributes(value):
             members = [(f"{name}.{key}", member) for key, member in vars(value).items() if not key.startswith("__")]
         else:
             return False
-        return depth < _MAX_DEPTH and any([self.find(function, *member, depth + 1) for member in members])
+        return depth < _MAX_DEPTH and sum(self.find(function, *member, depth + 1) for member in members) > 0
 
     def changes(self) -> Iterator[tuple[int, list[int], list[float], bool]]:
         """For each table that has changed: its variable, the entries, their values, and whether it is a new object."""
