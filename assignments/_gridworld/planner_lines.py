@@ -136,8 +136,9 @@ def _outcomes(turn: Round, state: int) -> str:
     if turn.in_place:
         values = np.where(np.arange(STATES) < state, evaluated(turn), values)
     ends = [f"{end} (chance {chances[end]:.2g}, value {values[end]:z.4g})" for end in np.flatnonzero(chances)]
+    reward = _mean_rewards(turn)[state, action]
     return (
-        f"There the policy takes {action_name(action)}, for a mean reward of {_mean_rewards(turn)[state, action]:z.4g}. "
+        f"There the policy takes {action_name(action)}, for a mean reward of {reward:z.4g}. "
         f"It leads to state {' or '.join(ends)}."
     )
 
