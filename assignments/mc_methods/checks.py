@@ -123,7 +123,7 @@ def control_choices(test: Test) -> None:
         if explores_both_ways(test, run):
             break
     # A schedule that is made for 500,000 episodes is still all but random, so its greedy step has not shown yet.
-    if share_of_worse_actions(run) > 0.45:
+    if share_of_worse_actions(run) > 0.45 and has_time_for(test, 12_000):
         CONTROL.choices(test, play_for_choices(test, 12_000, long=range(11_960, 12_001), otherwise=1))
 
 
@@ -139,6 +139,14 @@ def play_for_choices(test: Test, episodes: int, long: range, otherwise: int) -> 
         if failure.verdict != "crashed":
             raise
     return control(test, Cards(20, short, noise=0.2), max(episodes, MANY_EPISODES), alpha=0.3, gamma=0.2)
+
+
+def has_time_for(test: Test, episodes: int) -> bool:
+    """Code that goes through its whole table after every episode may not."""
+    before = test.student.time_used()[0]
+    pilot = play_for_choices(test, 300, long=range(2), otherwise=1)
+    after = test.student.time_used()[0]
+    return after + (after - before) * episodes / len(pilot.episodes) < test.limits.cpu_seconds / 3
 
 
 def share_of_worse_actions(run: EpisodicRun) -> float:

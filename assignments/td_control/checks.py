@@ -1,5 +1,6 @@
 """Each function has a test of its updates and one of its choices. The student chooses ε."""
 
+from collections.abc import Sized
 from dataclasses import replace
 from typing import Any
 
@@ -25,6 +26,8 @@ from reference.temporal_difference import ExpectedSarsa, QLearning, Sarsa
 
 LEARNERS: dict[str, Any] = {"sarsa": Sarsa, "q_learning": QLearning, "expected_sarsa": ExpectedSarsa}
 FUNCTIONS = {name: name for name in LEARNERS}
+PILOT_STATES = 300
+LONGEST_PROBE = 300  # episodes
 GIVE_UP_AFTER = 20  # steps
 # Exploring only the other actions, at any rate, is the same as ε-greedy with 4/3 of that rate.
 ANY_EPSILON = FreeEpsilon(highest=ACTIONS / (ACTIONS - 1))
@@ -63,21 +66,34 @@ def probe_with(states: int) -> EpsilonProbe:
     return EpsilonProbe(states, ACTIONS, long_at_first, hubs=range(START, START + ACTIONS), terminal=GOAL)
 
 
-def large_probe(episodes: int) -> EpsilonProbe:
-    return probe_with(STATES + sum(long_at_first(episode) // 2 for episode in range(1, episodes + 1)))
+def states_for(episodes: int) -> int:
+    return STATES + sum(long_at_first(episode) // 2 for episode in range(1, episodes + 1))
 
 
 def play_probe(test: Test, name: str) -> EpisodicRun:
-    """Code that counts on 48 states gets that many, though they show fewer of its updates."""
+    """More states show more updates' ε. But some code counts on 48, and some goes through them all on every step."""
     arguments: dict[str, Any] = {"alpha": odd_value(test, 0.55, 0.75), "gamma": odd_value(test, 0.81, 0.94)}
+
+    def play_with(states: int, episodes: int = FEWEST_EPISODES) -> tuple[EpisodicRun, float]:
+        """The run, and the most states that there is time for, if the time grows with their square."""
+        before = test.student.time_used()[0]
+        run = play(test, name, probe_with(states), episodes, **arguments)
+        seconds = max(test.student.time_used()[0] - before, 0.001)
+        return replace(run, again=None), states * (test.limits.cpu_seconds / 2 / seconds) ** 0.5
+
     try:
-        run = play(test, name, large_probe, **arguments)
-        if not hasattr(run.returned, "__len__") or len(run.returned) > STATES:
-            return run
+        run, most_states = play_with(PILOT_STATES)
     except Failure as failure:
         if failure.verdict != "crashed":
             raise
-    return play(test, name, probe_with(STATES), **arguments)
+        return play_with(STATES)[0]
+    if isinstance(run.returned, Sized) and len(run.returned) <= STATES:
+        return play_with(STATES)[0]
+    if most_states >= states_for(FEWEST_EPISODES):
+        run, most_states = play_with(states_for(FEWEST_EPISODES))
+    if most_states >= states_for(LONGEST_PROBE):
+        run = replace(run, again=lambda episodes: play_with(states_for(LONGEST_PROBE), LONGEST_PROBE)[0])
+    return run
 
 
 @check(cases=FUNCTIONS)

@@ -50,6 +50,14 @@ def test_a_notebook_may_have_moved_to_gymnasium(grade_code, name, test):
     assert verdicts(grade_code(name, code, [test])) == {test: "passed"}
 
 
+def test_code_that_goes_through_all_states_on_every_step_gets_few_of_them(grade_code):
+    step = "            action = choose(Q[state], epsilon)\n"
+    code = changed("td_control", step, "            [np.argmax(Q[s]) + np.ones(4) for s in range(env.nS)]\n" + step)
+    assert verdicts(grade_code("td_control", code, ["updates[expected_sarsa]"])) == {
+        "updates[expected_sarsa]": "passed"
+    }
+
+
 def test_a_function_may_return_its_scores_too(grade_code):
     report = grade_code("td_control", changed("td_control", "return Q", "return Q, [1, 2]"), ["updates[sarsa]"])
     assert verdicts(report) == {"updates[sarsa]": "passed"}
