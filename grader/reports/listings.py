@@ -103,7 +103,7 @@ def _blocks(source: Source) -> list[Block]:
     return blocks
 
 
-@functools.lru_cache(maxsize=512)  # for a submission's several pages, and the cells that a whole class was given
+@functools.lru_cache(maxsize=256)  # for a submission's several pages, and the cells that a whole class was given
 def _lines(text: str, colours: bool) -> list[Markup]:
     lines = [printable(line.expandtabs(4), _MAX_LINE_LENGTH) for line in text.split("\n")]
     if not colours:
