@@ -80,7 +80,7 @@ def test_the_store_notices_a_change(course, file, matters):
 
 def test_a_copy_takes_it_along_and_overwrites_nothing(course, tmp_path):
     write_tree(tmp_path, {"mine/_numbers/__init__.py": "THREE = 3  # mine"})
-    new.run(Namespace(folder=tmp_path / "mine/copy", source=str(course / "week1")))
+    new.run(Namespace(driver=None, folder=tmp_path / "mine/copy", source=str(course / "week1")))
     assert sorted(path.name for path in (tmp_path / "mine").iterdir()) == ["_games", "_numbers", "copy"]
     assert "mine" in (tmp_path / "mine/_numbers/__init__.py").read_text()
 
