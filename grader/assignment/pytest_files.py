@@ -203,7 +203,7 @@ def _verdict_of(call: pytest.CallInfo[None]) -> BaseException:
     if isinstance(error, pytest.FixtureLookupError):
         return CannotGrade(f"The test asks for a fixture '{error.argname}'. Ours are `student` and `grading`.")
     # Code that handles an odd result can raise almost anything, but these are the test's own bugs.
-    if isinstance(error, NameError | ImportError | OSError) or (
+    if isinstance(error, CannotGrade | NameError | ImportError | OSError) or (
         call.when != "call" and not isinstance(error, AssertionError)
     ):
         return error

@@ -11,16 +11,16 @@ from reference.arrays import Bools, Floats
 def table_from(returned: Any, shape: tuple[int, ...]) -> tuple[Floats, Bools]:
     """The table, and which of its entries were given. A first axis of length 1, as a bandit has, may be left out."""
     own_shape = shape[1:] if len(shape) > 1 and shape[0] == 1 else shape
-    if not isinstance(returned, dict):
+    if not has_dictionary(returned):
         return numbers(returned, own_shape, "The result").reshape(shape), np.ones(shape, bool)
     table, is_given = np.zeros(own_shape), np.zeros(own_shape, bool)
 
-    def read(entries: dict[Any, Any], outer: tuple[int, ...]) -> None:
-        for key, value in entries.items():
+    def read(entries: dict[Any, Any] | list[Any], outer: tuple[int, ...]) -> None:
+        for key, value in entries.items() if isinstance(entries, dict) else enumerate(entries):
             index = (*outer, *_flat(key))
             if not _lies_in(index, own_shape):
                 continue  # such as None for the state after the end
-            if isinstance(value, dict):
+            if has_dictionary(value):
                 read(value, index)
                 continue
             is_number = isinstance(value, int | float)  # code may set the whole row of a terminal state to 0
@@ -29,6 +29,13 @@ def table_from(returned: Any, shape: tuple[int, ...]) -> tuple[Floats, Bools]:
 
     read(returned, ())
     return table.reshape(shape), is_given.reshape(shape)
+
+
+def has_dictionary(value: Any) -> bool:
+    """A dictionary, or a list of them: one for each state, or Double Q-learning's two tables."""
+    if isinstance(value, list):
+        return bool(value) and all(isinstance(item, dict) for item in value)
+    return isinstance(value, dict)
 
 
 def _flat(key: Any) -> list[Any]:

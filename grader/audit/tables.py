@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from grader.audit.dictionaries import has_dictionary
 from grader.audit.replay import Model
 from grader.audit.run import EpisodicRun
 from grader.checks.values import close
@@ -25,7 +26,7 @@ def has_table(run: EpisodicRun) -> bool:
 def returned_table(run: EpisodicRun, model: Model, learner: Any) -> Floats:
     """In the shape of the learner's. An entry that was never learnt may be missing from a dictionary, or NaN there."""
     expected = np.asarray(learner.values)
-    if not isinstance(run.returned, dict):
+    if not has_dictionary(run.returned):
         return run.table(expected.shape)
     blank = np.asarray(model.new_learner(run).values)
     table = run.table(expected.shape, blank)

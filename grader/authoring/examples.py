@@ -23,6 +23,10 @@ Kind = Literal["right", "wrong"]
 _FOLDERS: dict[str, Kind] = {"accepted": "right", "wrong": "wrong"}
 EVERYTHING = "everything"  # in a `# fails:` line: the example must score 0
 _LABELS = ("fails", "diagnosis", "edition")
+_WHY_UNNAMED = (
+    "Either that mistake's model does not fit, or another fits as well. "
+    "A name in `learning_with` or `acting_with` that your learner lacks changes nothing."
+)
 _COMMENT = re.compile(r"^[^\S\n]*#+[^\S\n]*(\w+)[^\S\n]*:(.*)$", re.MULTILINE)
 _TEST_NAME = re.compile(r"[^\s,;\[]+(?:\[.*?\](?=[\s,;.]|$))?")  # a parametrised test has its case in brackets
 
@@ -69,7 +73,8 @@ class Example:
                 return f"passes {name}, which it is meant to fail"
         named = {plain_key(result.diagnosis_name) for result in failed if result.diagnosis_name}
         if self.diagnosis and named != {self.diagnosis}:
-            return f"is diagnosed as {', '.join(sorted(named)) or 'nothing'}, not as {self.diagnosis}"
+            complaint = f"is diagnosed as {', '.join(sorted(named)) or 'nothing'}, not as {self.diagnosis}"
+            return complaint if named else f"{complaint}. {_WHY_UNNAMED}"
         return None
 
 

@@ -9,23 +9,33 @@ from typing import Any
 import numpy as np
 
 from grader.checks.test import Test
-from grader.errors import Failure
+from grader.errors import CannotGrade, Failure
+from grader.sandbox.objects import StudentObject
+
+_HOW_TO_CALL = 'The test must name a function or a method of the student\'s, as in Call("toss") or Call(agent.act, 0).'
 
 
 class Call:
-    """`Call("softmax", [1.0, 2.0], temperature=0.5)`. The student's function gets copies of the arguments."""
+    """`Call("softmax", [1.0, 2.0], temperature=0.5)`. The student's function gets copies of the arguments.
 
-    def __init__(self, name: str, /, *arguments: Any, **keywords: Any) -> None:
+    In place of a name, it takes a method of a student's object: `Call(agent.act, 0)`.
+    """
+
+    def __init__(self, name: str | StudentObject, /, *arguments: Any, **keywords: Any) -> None:
+        if not isinstance(name, str | StudentObject):
+            raise CannotGrade(_HOW_TO_CALL)
         self.name = name
         self.arguments = arguments
         self.keywords = keywords
 
     def __str__(self) -> str:
         keywords = (f"{name}={source(value)}" for name, value in self.keywords.items())
-        return f"{self.name}({', '.join([*map(source, self.arguments), *keywords])})"
+        return f"{str(self.name).strip('<>')}({', '.join([*map(source, self.arguments), *keywords])})"
 
     def on_student(self, test: Test) -> Any:
         """Makes the call in the student's process, and returns its result."""
+        if isinstance(self.name, StudentObject):
+            return self.name(*self.arguments, **self.keywords)
         return test.student.call(self.name, *self.arguments, **self.keywords)
 
     def on(self, function: Any) -> Any:
@@ -44,6 +54,12 @@ class Call:
             else:
                 failure.message += f"\nCalled as {self}"
             raise
+
+
+def expect_call(call: object) -> None:
+    """In a pytest file, the error that anything else causes later on would be held against the student."""
+    if not isinstance(call, Call):
+        raise CannotGrade(_HOW_TO_CALL)
 
 
 def has_ended(test: Test) -> bool:

@@ -12,7 +12,7 @@ from typing import Annotated, Any
 import numpy as np
 from msgspec import Meta
 
-from grader.checks.calls import Call
+from grader.checks.calls import Call, expect_call
 from grader.checks.cells import all_plain
 from grader.checks.diagnosis import FIT_LEVEL, Mistake, diagnose
 from grader.checks.laws import KnownLaw, Law, SampledLaw
@@ -45,6 +45,7 @@ def expect_law(
     It calls the function often enough to show a chance that is off by 0.02, or a result of chance 0.003 that never
     comes. With `samples`, it calls it that often, and goes on only if the results look suspicious.
     """
+    expect_call(call)
     evidence = KnownLaw(law)
     with call.shown_on_failure(test):
         sampler = _Sampler(test, call, samples)
@@ -63,6 +64,7 @@ def expect_same_law(
     They may be numbers, text, or sequences of these. Of a sequence of numbers that takes many values, the first entries
     and a weighted sum are compared. `samples` is as in `expect_law`, which needs half the calls to show the same fault.
     """
+    expect_call(call)
     rng = np.random.default_rng(test.seed(128))
     evidence = SampledLaw(lambda count: _as_if_sent(reference, rng, count), samples or FIRST_LOOK)
     with call.shown_on_failure(test):

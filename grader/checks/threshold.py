@@ -10,6 +10,7 @@ from typing import Any
 import gymnasium
 import msgspec
 import numpy as np
+from gymnasium.envs.registration import EnvSpec
 from gymnasium.spaces import Discrete
 
 from grader.assignment.options import Option
@@ -20,8 +21,18 @@ from grader.checks.training_advice import compare_with_evaluation, explain_train
 from grader.errors import CannotGrade, Failure, Wrong
 from grader.report import Measurement
 from grader.sandbox.wire import BadEvidence
-from grader.sandbox.worker.evaluation import EVALUATE, PLAYED, TRAINED, Plan, read_flags, train_and_evaluate
+from grader.sandbox.worker.evaluation import (
+    EVALUATE,
+    NOT_MADE,
+    ON_A_COPY,
+    PLAYED,
+    TRAINED,
+    Plan,
+    read_flags,
+    train_and_evaluate,
+)
 from grader.sandbox.worker.hosted import COPY
+from grader.text import one_line
 from reference.arrays import Floats
 
 Env = gymnasium.Env[Any, Any]
@@ -34,6 +45,10 @@ RECORDED_BLOCK = 25  # episodes
 _SMOOTHING = 50  # episodes
 _MAX_TRAINING_RETURNS = 2_000_000
 _LARGEST_RETURN = 1e12
+_EVALUATED_A_COPY = (
+    "The code played its whole evaluation on a copy of `env`, where episodes are not graded. "
+    "Play it on `env` itself, or keep playing until the environment ends the program."
+)
 
 
 def reach_threshold(
@@ -59,6 +74,8 @@ def reach_threshold(
     - `deterministic` promises that those attributes and the actions alone decide an episode. The evaluation is then
       several times faster.
     """
+    if not callable(make_env):
+        raise CannotGrade("reach_threshold needs a function that makes the environment: lambda: gymnasium.make(...).")
     if deterministic and not reveal:
         raise CannotGrade("deterministic=True needs `reveal`, to name the attributes that hold the state.")
     bar, episodes, pretrained = THRESHOLD.of(test), EVALUATION_EPISODES.of(test), PRETRAINED.of(test)
@@ -75,10 +92,13 @@ def reach_threshold(
     run = _Run(test, evaluation, None if training_seed is None else new_host(training_seed), episodes, revealed)
     seed, spaces = test.seed(), evaluation.spaces_for_student(test.seed())
     local_env = make_chosen if pretrained else None
-    plan = Plan(all_flags, local_env, *spaces, seed, episodes, revealed, deterministic, _env_module(test))
+    registration = _registration_of(evaluation.env) if pretrained else None
+    plan = Plan(all_flags, local_env, *spaces, seed, episodes, revealed, deterministic, _env_module(test), registration)
     try:
         returns = run.play(plan)
     except Failure as failure:
+        if run.evaluated_a_copy:  # on the student's own machine, the program would have ended there, with a result
+            failure.doubt = _EVALUATED_A_COPY
         if not run.evaluating and run.training_returns:
             was_stopped = failure.verdict != "wrong" and not failure.exception_name
             _show_training(test, run, bar, reference, advise=was_stopped)
@@ -136,6 +156,7 @@ class _Run:
         self, test: Test, evaluation: Host, training: Host | None, episodes: int, revealed: tuple[str, ...]
     ) -> None:
         self.evaluating = False
+        self.evaluated_a_copy = False
         self.training_steps = 0
         self.training_returns: list[float] = []
         self._student = test.student
@@ -168,6 +189,13 @@ class _Run:
             if not self.evaluating:
                 self._pinning.enter_context(self._student.on_one_core())
             self.evaluating = True
+        elif kind == ON_A_COPY:
+            self.evaluated_a_copy = not self.evaluating
+        elif kind == NOT_MADE:
+            error = one_line(msgspec.convert(question, tuple[str, str])[1], 300)
+            raise CannotGrade(
+                f"The environment cannot be made in the student's process, which cannot read the assignment: {error}"
+            )
         elif kind == TRAINED:
             _, self.training_steps, returns = msgspec.convert(question, tuple[str, int, list[float]])
             if len(self.training_returns) < _MAX_TRAINING_RETURNS:
@@ -214,6 +242,12 @@ def _chosen_flags(test: Test, flags: dict[str, Any], allowed: Mapping[str, Seque
             raise Wrong(f"Your --{name} is {value!r:.60}. The environment is built with it, and takes {listed}.")
         chosen[name] = values[values.index(value)]  # ours, so that 8.0 becomes 8
     return chosen
+
+
+def _registration_of(env: Env) -> EnvSpec | None:
+    """Only this one, since the registry may also hold the environments of hidden tests."""
+    spec = env.unwrapped.spec
+    return gymnasium.registry.get(spec.id) if spec else None
 
 
 def _env_module(test: Test) -> str:

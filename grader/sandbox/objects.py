@@ -136,6 +136,8 @@ class _Link:
                 return StudentObject(self, described)
             case objects.Items(items):
                 return [self._rebuild(item) for item in items]
+            case objects.Fields(fields):
+                return objects.Record({name: self._rebuild(item) for name, item in fields.items()})
             case objects.Entries(entries):
                 return {_as_key(key): self._rebuild(item) for key, item in entries}
 

@@ -120,6 +120,47 @@ def test_copies_and_revealed_attributes_can_be_used(aim, body):
     expect(aim(body), "passed")
 
 
+@pytest.mark.parametrize(("episodes", "then"), [(10, ""), (15, ""), (10, "never_reached_at_home")])
+def test_a_whole_evaluation_on_a_copy_is_withheld(aim, episodes, then):
+    report = aim(f"twin = copy.deepcopy(env); [play(twin, start_evaluation=True) for _ in range({episodes})]\n{then}")
+    expect(report, "skipped", "on a copy of `env`")
+    assert report.test_results[0].score is None
+
+
+def test_an_unfinished_evaluation_on_a_copy_is_wrong(aim):
+    expect(aim("twin = copy.deepcopy(env); [play(twin, start_evaluation=True) for _ in range(9)]"), "wrong")
+
+
+@pytest.fixture
+def aim_made_by(make_assignment, grade_code):
+    def grade(make_env, body="", top=""):
+        checks = textwrap.dedent(CHECKS).partition("@check")[0]
+        checks += f"{top}\n@check\ndef aims(test):\n    reach_threshold(test, {make_env})"
+        folder = make_assignment(checks, "options = { threshold = -0.1, evaluation_episodes = 3 }")
+        return grade_code(folder, f"{AGENT}\ndef main(env, args):\n    {body}\n    evaluate(env)")
+
+    return grade
+
+
+def test_an_environment_that_the_assignment_registers_can_be_made(aim_made_by):
+    top = "gymnasium.register('Aim-v0', Aim, disable_env_checker=True); gymnasium.register('HiddenAim-v0', Aim)"
+    body = "gymnasium.make('Aim-v0'); gymnasium.make_vec(env.spec, 2); assert 'HiddenAim-v0' not in gymnasium.registry"
+    expect(aim_made_by("lambda: gymnasium.make('Aim-v0')", body, top), "passed")
+
+
+@pytest.mark.parametrize("make_env", ["Aim", "lambda: gymnasium.wrappers.TimeLimit(Aim(), 5)"])
+def test_an_unregistered_environment_has_a_spec(aim_made_by, make_env):
+    expect(aim_made_by(make_env, "gymnasium.make_vec(env.spec, 2, 'async').reset()"), "passed")
+
+
+@pytest.mark.parametrize(
+    ("make_env", "text"),
+    [("Aim()", "needs a function"), ("lambda: __import__('reference.trace') and Aim()", "cannot be made")],
+)
+def test_an_environment_that_cannot_be_made_is_not_the_students_fault(aim_made_by, make_env, text):
+    expect(aim_made_by(make_env), "grader_error", text)
+
+
 def test_a_copy_does_not_foretell_the_evaluation(aim):
     body = """
         env.reset()

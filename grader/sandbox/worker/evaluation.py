@@ -16,7 +16,8 @@ from grader.sandbox.worker.vectors import run_vectors_in_process
 
 Env = gymnasium.Env[Any, Any]
 
-TRAINED, EVALUATE, PLAYED = "trained", "evaluate", "played"  # questions, besides those of a `HostedEnv`
+# Questions, besides those of a `HostedEnv`.
+TRAINED, EVALUATE, PLAYED, ON_A_COPY, NOT_MADE = "trained", "evaluate", "played", "on a copy", "not made"
 _EPISODES_PER_REPORT = 100  # so that a run which is stopped has a training curve too
 _ACTIONS_PER_REPORT = 1000
 _OWN_OPTIONS = ("start_evaluation", "logging")
@@ -66,7 +67,7 @@ class EvaluationEnv(gymnasium.Wrapper[Any, Any, Any, Any]):
     @property
     def spec(self) -> EnvSpec | None:  # type: ignore[override]
         """Without this wrapper, so that `gymnasium.make(env.spec)` gives another environment to train on."""
-        return self._training_env.spec
+        return self._training_env.spec or (self._judge.spec_of_unregistered() if self._judge else None)
 
     def seed(self, seed: int | None = None) -> None:
         gymnasium.Env.reset(self._training_env.unwrapped, seed=seed)
@@ -138,6 +139,7 @@ class EvaluationEnv(gymnasium.Wrapper[Any, Any, Any, Any]):
         if over and self._judge and self._is_copy:
             # At home the program would end here, so this copy is meant for the final evaluation. Now that begins.
             self._is_copy = False
+            self._judge.report_evaluation_on_a_copy()
             self._start_evaluation()
         elif over:
             raise SystemExit(0)
@@ -155,6 +157,7 @@ class Plan(Struct, frozen=True):
     revealed: tuple[str, ...]  # attributes whose values come with each reply during the evaluation
     deterministic: bool  # those values and the actions decide an episode
     env_module: str  # defines the `EvaluationEnv` to use
+    registration: EnvSpec | None  # of the environment. What an assignment registers is unknown in this process
 
 
 class _PlayedHere(HostedEnv):
@@ -207,6 +210,13 @@ class _Judge:
         start, self._reported = self._reported, len(returns)
         self._line.ask([TRAINED, steps, [float(each) for each in returns[start:]]])
 
+    def report_evaluation_on_a_copy(self) -> None:
+        self._line.ask([ON_A_COPY])
+
+    def spec_of_unregistered(self) -> EnvSpec | None:
+        make_env = self._plan.make_env
+        return EnvSpec("Training-v0", lambda **ignored: make_env(), disable_env_checker=True) if make_env else None
+
     def open_evaluation(self, training: Env) -> Env:
         self._line.ask([EVALUATE])
         if self._plan.deterministic and self._plan.make_env:
@@ -228,13 +238,24 @@ def read_flags(program: Any, flags: dict[str, Any], names: list[str]) -> dict[st
     return {name: arguments[name] for name in names if name in arguments}
 
 
+def _training_env(line: Line, plan: Plan) -> Env:
+    if not plan.make_env:
+        return HostedEnv(line.ask, plan.observation_space, plan.action_space)
+    if plan.registration:
+        gymnasium.registry[plan.registration.id] = plan.registration
+    try:
+        return plan.make_env()
+    except Exception as error:  # the assignment's code raised it, so it is no crash of the student's
+        line.ask([NOT_MADE, f"{type(error).__name__}: {error}"])
+        raise
+
+
 def train_and_evaluate(program: Any, plan: Plan) -> None:
     """Calls the student's `main`."""
     run_vectors_in_process()
     env_class = importlib.import_module(plan.env_module).EvaluationEnv
     with Line(program.ask) as line:
-        training = plan.make_env() if plan.make_env else HostedEnv(line.ask, plan.observation_space, plan.action_space)
-        env = env_class.around(training, plan.seed, plan.episodes)
+        env = env_class.around(_training_env(line, plan), plan.seed, plan.episodes)
         env._judge = _Judge(line, plan)
         program.main(plan.flags, env)
         env._report_training()

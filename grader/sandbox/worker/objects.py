@@ -2,6 +2,7 @@
 
 import dataclasses
 from collections.abc import Callable, Mapping, Sequence
+from types import MethodType
 from typing import Any
 
 import numpy as np
@@ -34,7 +35,27 @@ class Entries(Struct, tag=3, array_like=True):
     entries: "list[tuple[Any, Described]]"
 
 
-Described = Data | Kept | Items | Entries
+class Fields(Struct, tag=4, array_like=True):
+    """A named tuple."""
+
+    fields: "dict[str, Described]"
+
+
+Described = Data | Kept | Items | Entries | Fields
+
+
+class Record(list[Any]):
+    """A copy of a named tuple. It is a list, as any tuple that arrives, but keeps its fields and equals a tuple too."""
+
+    def __init__(self, fields: Mapping[str, Any]) -> None:
+        super().__init__(fields.values())
+        vars(self).update({name: value for name, value in fields.items() if not name.startswith("_")})
+
+    def __eq__(self, other: object) -> bool:
+        return super().__eq__(list(other) if isinstance(other, tuple) else other)
+
+    def __ne__(self, other: object) -> bool:
+        return not self == other
 
 
 def kept(number: int) -> object:
@@ -62,6 +83,8 @@ def as_data(program: Any, value: object) -> object:
 def _describe(value: Any, depth: int = 0) -> Described:
     if isinstance(value, int | float | str | None | np.ndarray | np.generic) or depth > _MAX_DEPTH:
         return Data(value)
+    if isinstance(value, tuple) and hasattr(value, "_asdict"):
+        return Fields({name: _describe(item, depth + 1) for name, item in value._asdict().items()})
     if isinstance(value, list | tuple):
         items = [_describe(item, depth + 1) for item in value]
         return Data(value) if _all_data(items) else Items(items)
@@ -86,4 +109,4 @@ def _is_object(value: object) -> bool:
 
 def _keep(value: object) -> Kept:
     _kept.append(value)
-    return Kept(len(_kept) - 1, type(value).__name__)
+    return Kept(len(_kept) - 1, value.__qualname__ if isinstance(value, MethodType) else type(value).__name__)

@@ -13,10 +13,12 @@ _SEEDERS = (np.random, "seed"), (np.random, "default_rng"), (np.random, "RandomS
 _UNCHANGEABLE = {int, float, bool, str, type(None)}
 _LOOKS_AT_THE_CLOCK = 32
 
+Callee = str | Callable[..., Any]  # the name of a function, or a method of an object
 
-def draw(program: Any, name: str, arguments: Sequence[Any], keywords: Mapping[str, Any], count: int) -> list[Any]:
+
+def draw(program: Any, name: Callee, arguments: Sequence[Any], keywords: Mapping[str, Any], count: int) -> list[Any]:
     """Each call gets its own copy of the arguments, except that a generator among them runs on."""
-    function = program.attribute(name)
+    function = program.attribute(name) if isinstance(name, str) else name
     copiers = [_copier(value) for value in arguments]
     keyword_copiers = {key: _copier(value) for key, value in keywords.items()}
     call = function
@@ -36,7 +38,7 @@ def draw(program: Any, name: str, arguments: Sequence[Any], keywords: Mapping[st
 
 def draw_more(
     program: Any,
-    name: str,
+    name: Callee,
     arguments: Sequence[Any],
     keywords: Mapping[str, Any],
     count: int,
@@ -58,7 +60,7 @@ def cpu_time(program: Any) -> float:
     return time.process_time()
 
 
-def reseeds(program: Any, name: str, arguments: Sequence[Any], keywords: Mapping[str, Any]) -> bool:
+def reseeds(program: Any, name: Callee, arguments: Sequence[Any], keywords: Mapping[str, Any]) -> bool:
     """Whether further calls give a generator a seed."""
     from unittest import mock
 
