@@ -37,7 +37,8 @@ def play_agent(
         return play_agent(test, name, methods, env, settings, episodes)
 
     flags = {"seed": test.seed(), **settings, "episodes": episodes}
-    return EpisodicRun(flags, Trace.of(played), table, played_env, again, call=call)
+    chooses_early = methods.chooses_early if methods.act else None
+    return EpisodicRun(flags, Trace.of(played), table, played_env, again, call=call, chooses_early=chooses_early)
 
 
 def play_bandit_agent(

@@ -7,6 +7,7 @@ from typing import Any
 from grader.audit import exhibits
 from grader.audit.free_settings import FreeSetting
 from grader.audit.objections import Objection, examine
+from grader.audit.own_faults import refuse_broken_probabilities, refuse_random_learner
 from grader.audit.replay import Model, learnt, replay
 from grader.audit.run import EpisodicRun, expect_episodes
 from grader.audit.suspects import explaining
@@ -122,6 +123,7 @@ class EpisodicAudit:
             if self._gives_the_results(model, runs):
                 return [model]
         failed, message = next((run, found) for run in runs if (found := self._difference(models[0], run)))
+        refuse_random_learner(failed, models[0])
         cause = self._cause_of_values(test, runs, failed, models)
         with failed.shown_on_failure():
             raise self._locating(Wrong(message, cause), failed, [*models, *lenient])
@@ -164,6 +166,8 @@ class EpisodicAudit:
             objections.append(objection)
         objection = max(objections, key=lambda each: _how_far(each, runs))
         failed = objection.choices.run
+        refuse_random_learner(failed, models[0])
+        refuse_broken_probabilities(objection.choices)
         self._show_curve(test, failed, models[0])
         if objection.row is not None:
             test.steps = exhibits.steps_around(objection.choices, objection.row)

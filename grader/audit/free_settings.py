@@ -1,4 +1,4 @@
-"""Settings that the student chooses. docs/drivers.md says what is still tested."""
+"""Settings that the student chooses. docs/free-settings.md says what is still tested."""
 
 from dataclasses import dataclass
 

@@ -11,6 +11,7 @@ import numpy as np
 from grader.audit.choices import TIE_TOLERANCE, Choices
 from grader.audit.free_settings import FreeSetting
 from grader.audit.run import EpisodicRun
+from grader.errors import CannotGrade
 from reference.arrays import Bools, Floats
 from reference.behaviour import Behaviour, EpsilonGreedy, Situations
 from reference.changes import Change
@@ -56,6 +57,8 @@ class Model:
 
     def new_learner(self, run: EpisodicRun) -> Any:
         learner = self.make_learner(run)
+        if run.chooses_early not in (None, getattr(learner, "chooses_early", False)):
+            learner.chooses_early = run.chooses_early
         for edit in self.change.learner:
             edit(learner, run)
         return learner
@@ -147,7 +150,13 @@ def _record(run: EpisodicRun, model: Model, learner: Any, count: int) -> _Histor
     if not hasattr(learner, "behaviour") and not hasattr(learner, "policy"):
         raise TypeError("To audit choices, the learner needs a `behaviour`, such as EpsilonGreedy(0.1), or a `policy`.")
     states, update = run.trace.states, learner.update
-    values = np.empty((count, len(action_values(learner, states[:1])[0])))
+    first_row = action_values(learner, states[:1])[0]
+    if np.ndim(first_row) != 1:
+        raise CannotGrade(
+            "To audit choices, the learner's `values[state]` must be a row with a value for each action, so a bandit's "
+            "`values` has the shape (1, arms). Otherwise give the learner a method `action_values(states)`."
+        )
+    values = np.empty((count, len(first_row)))
     policies: list[Policy] | None = None if hasattr(learner, "behaviour") else []
 
     if is_online(learner) and policies is None:

@@ -42,6 +42,7 @@ class EpisodicRun:
     result: Any = None  # all that a function returned, where `returned` is only its table
     # Like `again`, for the short runs in which the faulty line is located. It stays when a check removes `again`.
     shorter: "Callable[[int], EpisodicRun] | None" = None
+    chooses_early: bool | None = None  # where the driver decides whether an action is chosen before the last update
     replays: dict[Any, Any] = field(default_factory=dict, init=False, repr=False)  # the audit's cache
 
     action_word: ClassVar[str] = "action"

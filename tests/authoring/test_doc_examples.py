@@ -16,15 +16,18 @@ CODE = """
 
 
 @pytest.mark.parametrize(
-    ("page", "tests"),
+    ("heading", "tests"),
     [
-        ("options", ["zeros"]),
-        ("parametrised-checks", ["total[empty]", "total[short]", "length_10", "length_1000"]),
-        ("student-objects", ["starts_at_zero", "learns"]),
+        ("Writing tests", ["two_rewards"]),
+        ("Naming mistakes", ["any_rewards"]),
+        ("Options", ["zeros"]),
+        ("Several tests from one function", ["total[empty]", "total[short]", "length_10", "length_1000"]),
+        ("A student's class", ["starts_at_zero", "learns"]),
     ],
 )
-def test_a_page_makes_an_assignment_that_passes_right_code(make_assignment, grade_code, page, tests):
-    text = (ROOT / f"docs/{page}.md").read_text(encoding="utf-8")
+def test_a_section_makes_an_assignment_that_passes_right_code(make_assignment, grade_code, heading, tests):
+    page = (ROOT / "docs/checks.md").read_text(encoding="utf-8")
+    text = page.partition(f"# {heading}\n")[2].partition("\n## ")[0]
     python, toml = (re.findall(rf"```{language}\n(.*?)```", text, re.DOTALL) for language in ("python", "toml"))
     tests_for_pytest = [block for block in python if block.startswith("def test_")]
     files = {f"test_{number}": block for number, block in enumerate(tests_for_pytest)}

@@ -16,9 +16,9 @@ from grader.assignment.spec import TestSettings as Settings
 PAGE = (ROOT / "docs" / "authoring.md").read_text(encoding="utf-8")
 
 
-def blocks(heading):
+def blocks(heading, page=PAGE):
     """The code under a heading, as (the file name above it, its language, its text)."""
-    section = PAGE.partition(f"# {heading}\n")[2].partition("\n## ")[0]
+    section = page.partition(f"# {heading}\n")[2].partition("\n## ")[0]
     return re.findall(r"^(?:`(\S+)`\n\n)?```(\w+)\n(.*?)^```$", section, re.MULTILINE | re.DOTALL)
 
 
@@ -51,7 +51,7 @@ def test_the_extension_loads(tmp_path):
 
 
 def test_the_pytest_file_grades(make_assignment, grade_code):
-    [(_, _, tests)] = blocks("pytest files")
+    [(_, _, tests)] = blocks("pytest files", (ROOT / "docs" / "checks.md").read_text(encoding="utf-8"))
     folder = make_assignment("", 'entry = "discounted_return"', points=3, test_it=tests)
     assert grade_code(folder, example("rl_basics/solution.py")).points == 3
     assert grade_code(folder, "def discounted_return(rewards, gamma): return 3").points == 2

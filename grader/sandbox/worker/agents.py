@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 from grader.sandbox.observations import unpacked
 from grader.sandbox.worker.actions import checked_action
+from grader.sandbox.worker.parameters import construct
 from grader.sandbox.worker.program import Unusable
 
 
@@ -25,7 +26,8 @@ class Transition(NamedTuple):
 class AgentMethods:
     """Says how to use a student's class. Each function runs in the student's process, so it must hold no answer.
 
-    - `make(cls, settings)` returns a fresh agent. By default it is `cls(**settings)`.
+    - `make(cls, settings)` returns a fresh agent. By default it calls the class with the settings: by name, or by
+      position where a student has renamed one.
     - `start(agent, state)` is called when an episode begins. It is optional.
     - `act(agent, state)` returns an action. Leave it out if one call both learns and acts: `start` and `learn` then
       return the next action.
@@ -37,7 +39,7 @@ class AgentMethods:
     With `chooses_early`, `act` is called before `learn`, and its result is `step.next_action`, as Sarsa needs.
     """
 
-    make: Callable[[Any, dict[str, Any]], Any] = lambda cls, settings: cls(**settings)
+    make: Callable[[Any, dict[str, Any]], Any] = construct
     start: Callable[[Any, Any], Any] | None = None
     act: Callable[[Any, Any], Any] | None = None
     learn: Callable[[Any, Transition], Any]

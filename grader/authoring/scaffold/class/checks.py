@@ -13,8 +13,7 @@ def learner(run):
     return QLearning(6, 3, step_size=run.flags["alpha"], gamma=run.flags["gamma"], epsilon=run.flags["epsilon"])
 
 
-# The loop calls `act` after `update`.
-AUDIT = EpisodicAudit(learner, one_step_mistakes(), EPSILON_GREEDY_MISTAKES, readings=[{"chooses_early": False}])
+AUDIT = EpisodicAudit(learner, one_step_mistakes(), EPSILON_GREEDY_MISTAKES)
 
 
 @check(cases={"greedy": 0.0, "exploring": 0.63})
