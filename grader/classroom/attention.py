@@ -37,8 +37,16 @@ class Kind(Enum):
         f"Ask the student to hand in their team's solution, {_OVERRIDE}.",
     )
     OUT_OF_DATE = (
-        "These results are out of date",
+        "These results are out of date, so the grades are withheld",
         "Run `rlgrade grade` to grade the stored work again.",
+    )
+    MAYBE_OUT_OF_DATE = (
+        "It cannot be told whether the tests have changed since these were graded",
+        "The grades stand. To be sure of them, run `rlgrade grade`.",
+    )
+    TRANSLATED_WORKSHEET = (
+        "Moodle's worksheet is not in English, so late work, drafts and extensions cannot be seen in it",
+        "Before you upload, set Moodle to English, download the worksheet again, and give it with --worksheet.",
     )
     NOT_ON_ROSTER = (
         "Not on the roster, or it could be several students there",
@@ -66,6 +74,11 @@ class Kind(Enum):
         "That is right if you mended them. If the student handed in again, give the time in the times sheet.",
     )
     NOT_LOADED = "The code could not be loaded", "This scores 0. If the slip is small, add an override."
+    ALL_CRASHED = (
+        "Every test crashed",
+        "This scores 0. If the slip is small, add an override. If it is the whole class, check the name after -a.",
+    )
+    TEMPLATE = "The graded file is the template", "If their work is in another file, look at it and add an override."
     TEAM_IGNORED = (
         "A list of team members gives these students no points",
         f"Have each member hand in, {_OVERRIDE}. Lists count only with `teams = true`, up to `team_size`.",
@@ -87,7 +100,7 @@ class Kind(Enum):
     )
     NO_TIME = (
         "No submission time is known, so these count as on time",
-        "If any was late, give its time in the times sheet. For Moodle, give --worksheet.",
+        "If any was late, give its time in the times sheet. For Moodle, give an English --worksheet.",
     )
     ABSENT = (
         "Not in this download, so their earlier files still count",

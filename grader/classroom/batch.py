@@ -50,9 +50,18 @@ class Batch:
     def remembering(self, **changes: object) -> "Batch":
         return replace(self, memory=structs.replace(self.memory, **changes))
 
-    def with_worksheet(self, worksheet: Worksheet, path: Path) -> "Batch":
+    def with_worksheet(self, worksheet: Worksheet, path: Path, switch: bool = False) -> "Batch":
         """Its times are those of the files that it came with. Given alone, it fills in the times that are missing."""
         name = self._assignment_of(worksheet, path)
+        earlier = self.memory.worksheets.get(name)
+        if earlier and switch:
+            return self._without_worksheet(name).with_worksheet(worksheet, path)
+        if earlier and worksheet.renumbers(earlier):
+            raise CannotGrade(
+                f"{path} numbers the students differently from the last worksheet of {name}, so one of the two is "
+                "of another assignment. If the last one was wrong, give this one to `rlgrade grade` with "
+                "--switch-worksheet."
+            )
         by_account: dict[Account, list[Attempt]] = {}
         for attempt in self.arrived or self.attempts:
             if attempt.assignment == name and attempt.sender.platform == "moodle":
@@ -62,12 +71,24 @@ class Batch:
             sender = worksheet.timed(latest.sender)
             if latest.last_time in (None, sender.submitted_at):
                 timed.append(structs.replace(latest, sender=sender))
-        worksheets = self.memory.worksheets | {name: worksheet.after(self.memory.worksheets.get(name))}
+        worksheets = self.memory.worksheets | {name: worksheet.after(earlier)}
         uploads = dict(self.memory.first_uploads)
-        if worksheets[name] != self.memory.worksheets.get(name):
+        if worksheets[name] != earlier:
             uploads.pop(name, None)
-        with_times = replace(self, attempts=merged(self.attempts, timed))
+        with_times = replace(self, attempts=merged(_without_borrowed_times(self.attempts, timed), timed))
         return with_times.remembering(worksheets=worksheets, first_uploads=uploads)
+
+    def _without_worksheet(self, name: str) -> "Batch":
+        """Forgets that assignment's worksheet, and the times that it gave."""
+        worksheets = dict(self.memory.worksheets)
+        wrong = worksheets.pop(name)
+
+        def is_timed_by_it(attempt: Attempt) -> bool:
+            is_its_kind = (attempt.assignment, attempt.sender.platform) == (name, "moodle")
+            return is_its_kind and wrong.timed(attempt.sender).submitted_at == attempt.last_time
+
+        attempts = [_untimed(each) if is_timed_by_it(each) else each for each in self.attempts]
+        return replace(self, attempts=attempts).remembering(worksheets=worksheets)
 
     def _assignment_of(self, worksheet: Worksheet, path: Path) -> str:
         """Moodle numbers its participants anew for each assignment, and a group keeps its name in all."""
@@ -90,6 +111,23 @@ class Batch:
         if len(self.assignments) == 1:
             raise CannotGrade(f"No participant of {path} is in this download. Are both of the same assignment?")
         raise CannotGrade(f"Cannot tell which assignment {path} is for. Give it to `rlgrade grade` with -a.")
+
+
+def _without_borrowed_times(attempts: list[Attempt], timed: list[Attempt]) -> list[Attempt]:
+    """New files that came with an old worksheet got the time of earlier files. It gives way to a time of their own."""
+    new_times = {each.key: each.sender.submitted_at for each in timed}
+    taken, kept = set(), []
+    for attempt in attempts:
+        time = attempt.sender.submitted_at
+        gives_way = (attempt.account, time) in taken and new_times.get(attempt.key) not in (None, time)
+        kept.append(_untimed(attempt) if gives_way else attempt)
+        taken |= {(attempt.account, time), (attempt.account, attempt.last_time)}
+    return kept
+
+
+def _untimed(attempt: Attempt) -> Attempt:
+    sender = structs.replace(attempt.sender, submitted_at=None, draft=False)
+    return structs.replace(attempt, sender=sender, resubmitted_at=None)
 
 
 def is_assignment(name: str, course: Course | None) -> bool:

@@ -60,18 +60,23 @@ def wrong_secret(out: Path) -> CannotGrade:
 
 
 def out_of_date(sources: Mapping[str, str], attempts: Sequence[Attempt], fresh: Collection[str]) -> Iterator[Notice]:
-    """Of the assignments that this run has not graded, those that have changed since they were."""
+    """Of the assignments that this run has not graded, those that have changed since they were, or may have."""
     for name in (name for name in sources if name not in fresh):
         try:
             now = basis_of(find_assignment(sources[name]), secret="", confined=True)
         except CannotGrade as error:
-            yield Notice(Kind.OUT_OF_DATE, f"the assignment cannot be loaded. {error}", assignment=name)
+            yield Notice(Kind.MAYBE_OUT_OF_DATE, f"the assignment cannot be loaded. {error}", assignment=name)
             continue
         bases = {each.grading.basis for each in attempts if each.assignment == name and each.grading}
-        if any(basis.tests != now.tests for basis in bases):
+        changed = [basis for basis in bases if (basis.tests, basis.scoring) != (now.tests, now.scoring)]
+        # Another version may digest the same tests differently.
+        comparable = [basis for basis in changed if basis.grader == now.grader]
+        if any(basis.tests != now.tests for basis in comparable):
             yield Notice(Kind.OUT_OF_DATE, "the tests changed since it was graded", assignment=name)
-        elif any(basis.scoring != now.scoring for basis in bases):
+        elif comparable:
             yield Notice(Kind.OUT_OF_DATE, "the points or weights changed since it was graded", assignment=name)
+        elif changed:
+            yield Notice(Kind.MAYBE_OUT_OF_DATE, "another version of rlgrade graded it", assignment=name)
 
 
 def _shows_a_course(out: Path) -> bool:

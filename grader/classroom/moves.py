@@ -20,6 +20,7 @@ class Move:
     before: str  # as `Standing.grade` gives it
     after: str
     reasons: list[str]
+    reassigned: bool = False  # the work is still there, but counts under another id
 
     @property
     def line(self) -> str:
@@ -28,8 +29,14 @@ class Move:
         return f"{who}, {self.assignment}: {change}: {'; '.join(self.reasons)}"
 
 
-def published_grades(book: Gradebook) -> list[PublishedGrade]:
-    return [_published(standing, book) for standing in book.standings if standing.grade]
+def published_grades(book: Gradebook, earlier: Sequence[PublishedGrade] = ()) -> list[PublishedGrade]:
+    """A grade that awaits a regrade stays the `earlier` one here, so that the regrade can tell whether it moved."""
+    last = {(each.assignment, each.person): each for each in earlier}
+    grades = []
+    for standing in (each for each in book.standings if each.grade):
+        kept = last.get((standing.assignment, standing.person.id)) if standing.awaits_regrade else None
+        grades.append(kept or _published(standing, book))
+    return grades
 
 
 def find_moves(
@@ -60,6 +67,7 @@ def find_moves(
                 was.points if was else "",
                 is_now.points if is_now else "",
                 reasons,
+                reassigned=bool(was and not is_now and was.attempt in new_attempts),
             )
         )
     return moves
@@ -95,6 +103,7 @@ def _published(standing: Standing, book: Gradebook) -> PublishedGrade:
         "deadline": deadlines and (deadlines.first, deadlines.second, deadlines.late_points, deadlines.interpolate),
         "extension": terms.extended_to,
         "time of handing in": reckoning and deadlines and (reckoning.time or reckoning.late),
+        "status in Moodle": reckoning and reckoning.attempt.sender.draft,
         "override": override.reason and (override.points, override.bonus, override.accepted),
     }
     return PublishedGrade(

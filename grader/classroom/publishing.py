@@ -27,18 +27,18 @@ from grader.reports import json
 
 def publish(batch: Batch, course: Course | None, store: Store, out: Path, similarity: bool = False) -> Overview:
     """Nothing is written until all is computed, so a sheet that is refused leaves every file as it was."""
-    book = make_gradebook(course, batch.attempts, batch.memory.worksheets)
-    known, grades = store.attempts(), published_grades(book)
-    earlier = batch.memory.published
+    changes = list(continuity.out_of_date(current_sources(course, store), batch.attempts, batch.assignments))
+    book = make_gradebook(course, batch.attempts, batch.memory.worksheets, changes)
+    known, earlier = store.attempts(), batch.memory.published
     if earlier is None:
         earlier = published_grades(make_gradebook(course, known, {})) if known else []
+    grades = published_grades(book, earlier)
     moves = find_moves(earlier, grades, known, batch.attempts)
 
     uploads, first_uploads = _uploads(book, batch)
     notices = [*book.notices, *uploads.notices, *batch.notices, *_about_the_run(book, batch, out)]
-    notices += continuity.out_of_date(current_sources(course, store), batch.attempts, batch.assignments)
     if any(name != "canvas.csv" for name in uploads.files):
-        notices += _left_on_the_platform(moves)
+        notices += _left_on_the_platform(moves, book)
     if similarity:
         batch = batch.remembering(likenesses=batch.memory.likenesses | _similar_work(book, batch, store))
     findings = findings_of(batch.memory.likenesses, book)
@@ -76,8 +76,10 @@ def _uploads(book: Gradebook, batch: Batch) -> tuple[Uploads, dict[str, dict[str
     return uploads, first_uploads
 
 
-def _left_on_the_platform(moves: list[Move]) -> Iterator[Notice]:
-    for move in moves:
+def _left_on_the_platform(moves: list[Move], book: Gradebook) -> Iterator[Notice]:
+    """A row that has been joined with its student's leaves nothing behind."""
+    with_a_row = {line.person.id for line in book.lines}
+    for move in (each for each in moves if each.person in with_a_row or not each.reassigned):
         if move.before not in ("", WITHHELD) and move.after in ("", WITHHELD):
             cause = f"{move.person}, {move.assignment}: earlier uploads had {move.before}"
             yield Notice(Kind.STILL_ON_PLATFORM, cause)

@@ -30,6 +30,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--worksheet", type=Path, metavar="FILE", help="Moodle's grading worksheet, to read and fill in"
     )
+    parser.add_argument("--switch-worksheet", action="store_true", help="forget the last worksheet, a wrong one")
     parser.add_argument("--student", metavar="ID", help="only run this student's work again, and show it in full")
     parser.add_argument("--withdraw", metavar="ID", help="stop counting what was graded under this id by mistake")
     parser.add_argument("--new-secret", action="store_true", help="grade everything again, with another secret")
@@ -117,6 +118,8 @@ def _gather(options: argparse.Namespace, stack: ExitStack) -> tuple["Batch", "Co
     if has_store(out) or not options.path:
         store = stack.enter_context(open_store(out, create=False))
     course = find_course(options.course, out, store.memory() if store else Memory(), options.switch_course)
+    if options.switch_worksheet and not options.worksheet:
+        raise CannotGrade("--switch-worksheet needs the right worksheet. Give it with --worksheet.")
     worksheet = read_worksheet(options.worksheet) if options.worksheet else None
     if store and not options.path:
         work = batch.from_store(options.assignment, course, store)
@@ -129,7 +132,9 @@ def _gather(options: argparse.Namespace, stack: ExitStack) -> tuple["Batch", "Co
                 # Another grader may have made the store meanwhile.
                 course = find_course(options.course, out, store.memory(), options.switch_course)
             work = batch.from_download(download, assignments, store)
-    return work.with_worksheet(worksheet, options.worksheet) if worksheet else work, course, store
+    if worksheet:
+        work = work.with_worksheet(worksheet, options.worksheet, options.switch_worksheet)
+    return work, course, store
 
 
 def _machines(options: argparse.Namespace, work: "Batch") -> "Machines":

@@ -1,5 +1,7 @@
 """The one rule that says which handed-in file is the solution. docs/submissions.md states it in words."""
 
+import ast
+import difflib
 import functools
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
@@ -18,6 +20,7 @@ from grader.submission.wanted import Wanted
 from grader.text import some_of
 
 _MAX_COMPARED = 20  # candidates; each is compared with each, and more are left to a person
+_MISSPELT = 0.75  # how alike two names must be: `mian` is `main`, and `train` is not
 
 
 @dataclass(frozen=True)
@@ -125,9 +128,12 @@ class _Choice:
         return chosen or next(alike, None)
 
     def _may_be_work(self, candidate: _Candidate) -> bool:
-        """Of a file without a plain entry. It may also lack the entry, and hold the other functions of the task."""
+        """Of a file without a plain entry. It may misspell the entry, or hold only the task's other functions."""
         outline = self._modules.outline(candidate.source)
         if any(map(outline.may_define, self._wanted.entries)):
+            return True
+        own = {name.lower() for name, found in outline.bindings.items() if _is_definition(found[-1].statement)}
+        if any(difflib.get_close_matches(entry.lower(), own, cutoff=_MISSPELT) for entry in self._wanted.entries):
             return True
         fills_a_stub = not names_to_write(self._templates).isdisjoint(outline.bindings)
         return fills_a_stub and progress_of(outline, self._wanted.entries, self._templates) == Progress.WORK
@@ -238,6 +244,10 @@ def _keeping(
     if unless_better and all(each.progress != Progress.WORK for each in likely):
         return candidates
     return likely or candidates
+
+
+def _is_definition(statement: ast.stmt) -> bool:
+    return isinstance(statement, Function | ast.ClassDef)
 
 
 def _is_work(candidate: _Candidate | None) -> bool:

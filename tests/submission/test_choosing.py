@@ -99,6 +99,13 @@ def test_the_template_is_called_the_template(grade_code, template):
     assert report.test_results[0].explanation.startswith("This is the template")
 
 
+@pytest.mark.parametrize("name", ["Main", "mian", "main2"])
+def test_work_with_a_misspelt_entry_is_not_passed_over_for_the_template(name):
+    files = {"bandits.py": TEMPLATE, "hw.py": RIGHT.replace("def main", f"def {name}")}
+    assert choice(files).source.file == "hw.py"
+    assert choice(files | {"bandits.py": WRONG}).source.file == "bandits.py"
+
+
 def test_a_started_solution_is_not_called_the_template():
     assert not choice({"bandits.py": TEMPLATE.replace("action = 0", "action = 1")}).is_template
     one_done = example("rl_basics/template.py").replace("raise NotImplementedError", "return 1", 2)

@@ -13,7 +13,7 @@ from grader.classroom.attention import Kind
 from grader.classroom.outputs.folder import folder_name, private_folder, write_whole
 from grader.classroom.rules.standings import Standing
 from grader.report import Report
-from grader.reports import json, render, wording
+from grader.reports import json, pages, render, wording
 
 _SUFFIXES = "json", "txt", "html"
 _WHY_WITHHELD = {
@@ -23,6 +23,7 @@ _WHY_WITHHELD = {
     Kind.DRAFT: "your work is still a draft in Moodle",
     Kind.TIME_UNCLEAR: "it is unclear when the work was handed in",
     Kind.SEVERAL_TEAMS: "several teams list you as a member",
+    Kind.OUT_OF_DATE: "the tests have changed, and your work has yet to be graded again",
 }
 
 
@@ -33,9 +34,25 @@ def feedback_path(standing: Standing) -> str:
 
 def course_report(standing: Standing) -> Report:
     """The report on the attempt that is shown, under the student's id and with their grade in the course."""
-    assert standing.report
-    return replace(
-        standing.report, student=standing.person.id, course_grade=standing.grade, course_note=explain(standing)
+    report = standing.report or _without_tests(standing)
+    return replace(report, student=standing.person.id, course_grade=standing.grade, course_note=explain(standing))
+
+
+def _without_tests(standing: Standing) -> Report:
+    """For a grade that rests on no attempt."""
+    return Report(
+        assignment=standing.assignment,
+        student=standing.person.id,
+        score=None,
+        points=None,
+        max_points=standing.max_points,
+        init_failed=False,
+        initiation_outputs="",
+        confined=True,
+        false_fail_rate=0,
+        public_tests_left_out=0,
+        hidden_tests_left_out=0,
+        test_results=[],
     )
 
 
@@ -59,7 +76,9 @@ def explain(standing: Standing) -> str | None:
             "Your instructor has been told, and you get your grade once they have looked into it."
         )
     report, counted = standing.report, standing.counted
-    if not report or (standing.grade == wording.points(report) and counted is standing.shown):
+    if not report:
+        return "Your instructor set these points. No tests were run." if standing.grade else None
+    if standing.grade == wording.points(report) and counted is standing.shown:
         return None
     why = f" ({', '.join(standing.remarks)})" if standing.remarks else ""
     bonus = f", and {standing.bonus} bonus" if standing.bonus else ""
@@ -72,21 +91,21 @@ def explain(standing: Standing) -> str | None:
 
 def write_feedback(out: Path, standings: Iterable[Standing], assignments: Collection[str]) -> None:
     """Any other feedback on `assignments` goes: a corrected roster can give work to another student."""
-    with_report = {out / feedback_path(each): each for each in standings if each.report}
+    with_a_grade = {out / feedback_path(each): each for each in standings if each.grade}
     # The folder as a whole is the class's results. Its files keep the usual rights, since they are to be sent out.
     private_folder(out / "feedback")
     names = {f"{name}.{suffix}" for name in assignments for suffix in _SUFFIXES}
     for path in list(out.glob("feedback/*/*")):
-        if path.name in names and path.with_suffix("") not in with_report:
+        if path.name in names and path.with_suffix("") not in with_a_grade:
             path.unlink()
             with suppress(OSError):  # other assignments' feedback may be left
                 path.parent.rmdir()
-    for stem, standing in with_report.items():
+    for stem, standing in with_a_grade.items():
         _write_one(stem, standing)
 
 
 def _write_one(stem: Path, standing: Standing) -> None:
-    """The JSON goes first and comes back last, so where it is up to date, the text is too. `write_pages` adds HTML."""
+    """The JSON goes first and comes back last, so where it is up to date, the text is too."""
     shown = course_report(standing).for_student()
     record, text = Path(f"{stem}.json"), Path(f"{stem}.txt")
     content = json.render(as_record(shown, standing))
@@ -94,6 +113,8 @@ def _write_one(stem: Path, standing: Standing) -> None:
         return
     record.unlink(missing_ok=True)
     write_whole(text, render(shown, "text"), private=False)
+    if not standing.report:  # `write_pages` makes the page of an attempt, which needs its files
+        write_whole(Path(f"{stem}.html"), pages.render(shown, name=standing.person.name), private=False)
     write_whole(record, content, private=False)
 
 

@@ -10,10 +10,6 @@ from grader.classroom.rules.gradebook import Gradebook
 from grader.classroom.rules.standings import Standing
 from grader.classroom.sheets.worksheet import Participant, Worksheet
 
-_TRANSLATED = (
-    "The worksheet is not in English, so its times, drafts and extensions are not read. Download it with Moodle set "
-    "to English, or put them in the sheets."
-)
 _CHANGED = (
     "Grades have changed since this worksheet was downloaded. If you have uploaded it before, Moodle skips them: "
     "download a new one for --worksheet, or tick 'Allow updating records that have been modified more recently'."
@@ -44,7 +40,7 @@ def moodle_upload(
             uploads.note(Kind.NOT_UPLOADED, "no row in Moodle's worksheet is theirs", standing)
     ours = book.course.task(name).points
     for maximum in {as_number(each.maximum) for each in listed} - {None, ours}:
-        cause = f"{maximum} in Moodle and {ours} here. The upload has the points as they are"
+        cause = f"{maximum} in Moodle and {ours} here. The upload does not scale the points"
         uploads.notices.append(Notice(Kind.OTHER_MAXIMUM, cause, assignment=name))
     if any(first_upload.get(number, grade) != grade for number, grade in grades.items()):
         uploads.notices.append(Notice(Kind.UPLOAD, _CHANGED, assignment=name))
@@ -67,7 +63,7 @@ def _grade(participant: Participant, standing: Standing, uploads: Uploads) -> Po
 def _about_the_work(name: str, worksheet: Worksheet, book: Gradebook) -> Iterator[Notice]:
     """Where the worksheet and the downloads do not tell the same story."""
     if worksheet.translated:
-        yield Notice(Kind.UPLOAD, _TRANSLATED, assignment=name)
+        yield Notice(Kind.TRANSLATED_WORKSHEET, assignment=name)
     standings = {line.person: line.standings[name] for line in book.lines}
     for participant in worksheet.participants:
         person = book.register.participants[name, participant.number]

@@ -31,5 +31,5 @@ def clash(platform: str, there: str, ours: Points | None, standing: Standing) ->
         return
     if ours is not None:
         yield Notice(Kind.REPLACES_GRADE, f"{there} in {platform} becomes {ours}", standing.person, standing.assignment)
-    elif standing.withheld:
+    elif standing.withheld and not standing.awaits_regrade:
         yield Notice(Kind.STILL_ON_PLATFORM, f"{platform} has {there}", standing.person, standing.assignment)

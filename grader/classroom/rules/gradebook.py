@@ -1,7 +1,7 @@
 """The one computation: everybody's standing in every assignment, and the totals and the final grade that follow."""
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 
 from grader.assignment.points import Points
@@ -53,8 +53,12 @@ class Gradebook:
 
 
 def make_gradebook(
-    course: Course | None, attempts: Sequence[Attempt], worksheets: Mapping[str, Worksheet]
+    course: Course | None,
+    attempts: Sequence[Attempt],
+    worksheets: Mapping[str, Worksheet],
+    changes: Sequence[Notice] = (),
 ) -> Gradebook:
+    """`changes` tell which assignments have changed since they were graded."""
     course = course or course_without_rules({each.assignment: each.report.max_points for each in attempts})
     names = {task.name for task in course.tasks}
     notices = [Notice(Kind.NOT_IN_COURSE, name) for name in sorted({each.assignment for each in attempts} - names)]
@@ -64,19 +68,21 @@ def make_gradebook(
     roster = read_roster(course.sheet(course.sheets.roster)) if course.sheets.roster else Roster()
     register = make_register(roster.people, attempts, worksheets)
     decisions = read_decisions(course, register.directory, roster)
-    notices += decisions.notices
+    notices += [*decisions.notices, *changes]
+    out_of_date = {each.assignment: each for each in changes if each.kind is Kind.OUT_OF_DATE}
     columns = {}
     for task in course.tasks:
         if worksheet := worksheets.get(task.name):
             _take_extensions(worksheet, task, course, register, decisions)
         own = _own_entries([each for each in attempts if each.assignment == task.name], register, decisions)
-        columns[task.name] = _standings(task, own, course, register, decisions, notices)
+        columns[task.name] = _standings(task, own, course, register, decisions, out_of_date.get(task.name), notices)
 
-    lines = []
+    lines, unsettled = [], _perhaps_under_another_id(columns, register)
     for person in register.people:
         row = {name: standings[person] for name, standings in columns.items()}
         if person.on_roster or person in decisions.exams or any(each.grade for each in row.values()):
-            lines.append(Line(person, row, totals(list(row.values()), decisions.exams.get(person), course.rules)))
+            sums = totals(list(row.values()), decisions.exams.get(person), course.rules, unsettled[person])
+            lines.append(Line(person, row, sums))
     _note_doubtful_people(lines, roster, register)
     by_assignment = {}
     for name in columns:
@@ -87,9 +93,10 @@ def make_gradebook(
     return Gradebook(course, roster, register, lines, by_assignment, notices)
 
 
-def totals(standings: Sequence[Standing], exam: Exam | None, rules: Rules) -> Totals:
+def totals(standings: Sequence[Standing], exam: Exam | None, rules: Rules, unsettled: Collection[str] = ()) -> Totals:
+    """The `unsettled` assignments keep the final grade open, as withheld ones do."""
     regular, bonus = sum(each.points or 0 for each in standings), sum(each.bonus for each in standings)
-    withheld = [each.assignment for each in standings if each.withheld]
+    withheld = [each.assignment for each in standings if each.withheld or each.assignment in unsettled]
     passed = True if regular >= rules.points_to_pass else None if withheld else False
     surplus = min(max(regular + bonus - rules.points_to_pass, 0), rules.max_surplus) if passed else 0
     exam = exam or Exam(None, 0)
@@ -99,6 +106,19 @@ def totals(standings: Sequence[Standing], exam: Exam | None, rules: Rules) -> To
         reached = [(least, name) for name, least in rules.grades.items() if final_points >= least]
         grade = max(reached)[1] if reached else str(rules.failing_grade) if rules.grades else None
     return Totals(regular, bonus, passed, surplus, exam, final_points, grade, withheld)
+
+
+def _perhaps_under_another_id(
+    columns: Mapping[str, Mapping[Person, Standing]], register: Register
+) -> defaultdict[Person, set[str]]:
+    """For each student on the roster, the assignments that they miss and that a namesake off the roster handed in."""
+    found: defaultdict[Person, set[str]] = defaultdict(set)
+    for stranger in (person for person in register.people if not person.on_roster):
+        for student in (each for each in register.directory.with_name(stranger.name) if each.on_roster):
+            for name, standings in columns.items():
+                if standings[stranger].reckonings and not standings[student].grade:
+                    found[student].add(name)
+    return found
 
 
 def _take_extensions(
@@ -135,6 +155,7 @@ def _standings(
     course: Course,
     register: Register,
     decisions: Decisions,
+    out_of_date: Notice | None,
     notices: list[Notice],
 ) -> dict[Person, Standing]:
     teams = find_teams(task.name, own, register.directory, course.team_size)
@@ -142,7 +163,8 @@ def _standings(
     standings = {}
     for person in register.people:
         cell, entries = (person, task.name), [*own.get(person, []), *teams.shared.get(person, [])]
-        terms = Terms(task, course.calendar, decisions.extensions.get(cell), decisions.overrides.get(cell, {}))
+        overrides = decisions.overrides.get(cell, {})
+        terms = Terms(task, course.calendar, decisions.extensions.get(cell), overrides, out_of_date)
         standing = standings[person] = make_standing(person, entries, terms, best_counts=course.path is not None)
         if person in teams.disputed:
             standing.withhold(Kind.SEVERAL_TEAMS, teams.disputed[person])

@@ -5,7 +5,7 @@ from datetime import datetime
 from typing import Literal
 
 from grader.assignment.points import Deadlines, Points, points_for
-from grader.classroom.attention import Kind
+from grader.classroom.attention import Kind, Notice
 from grader.classroom.people.person import Person
 from grader.classroom.rules.course import Task
 from grader.classroom.rules.decisions import Override
@@ -33,6 +33,7 @@ class Terms:
     calendar: Calendar
     extended_to: datetime | None
     overrides: dict[int | None, Override]  # by the attempt's number, or under None for all
+    out_of_date: Notice | None = None  # if the assignment has changed since its attempts were graded
 
     @property
     def deadlines(self) -> Deadlines | None:
@@ -88,6 +89,8 @@ def reckon(number: int, entry: Entry, own: bool, terms: Terms) -> Reckoning:
         obstacle = Kind.DRAFT
     elif marked_late and deadlines and terms.extended_to:
         obstacle, on_offer = Kind.TIME_UNCLEAR, task.points  # Canvas may or may not know of the extension
+    elif terms.out_of_date:
+        obstacle = Kind.OUT_OF_DATE
     earned, earned_bonus = None, 0
     if score is not None and obstacle is None:
         earned = points_for(score, on_offer, threshold)

@@ -66,6 +66,10 @@ class Standing:
         return shown.attempt.report if (shown := self.shown) else None
 
     @property
+    def awaits_regrade(self) -> bool:
+        return self.withheld is not None and self.withheld.kind is Kind.OUT_OF_DATE
+
+    @property
     def status(self) -> str:
         if self.withheld:
             return "grader_error" if self.withheld.kind is Kind.GRADER_FAILED else "ambiguous"
@@ -125,10 +129,21 @@ def note_what_counts(standing: Standing) -> None:
     counted = standing.counted
     if not counted or counted.override.points is not None:
         return
-    if counted.attempt.report.init_failed and not counted.override.reason:
-        standing.notice(Kind.NOT_LOADED, counted.attempt.report.initiation_outputs.strip().rpartition("\n")[2])
+    if not counted.override.reason:
+        _note_a_likely_slip(counted.attempt.report, standing)
     if standing.terms.deadlines and counted.time is None:
         standing.notice(Kind.LATE_ON_CANVAS if counted.late else Kind.NO_TIME)
+
+
+def _note_a_likely_slip(report: Report, standing: Standing) -> None:
+    """Such a result says little of the student's work: the file, a name in it or the assignment may be a wrong one."""
+    ran = [result for result in report.test_results if result.verdict != "skipped"]
+    if report.init_failed:
+        standing.notice(Kind.NOT_LOADED, report.initiation_outputs.strip().rpartition("\n")[2])
+    elif any(result.diagnosis_name == "template" for result in ran):
+        standing.notice(Kind.TEMPLATE, report.graded_file or "")
+    elif ran and all(result.verdict == "crashed" for result in ran):
+        standing.notice(Kind.ALL_CRASHED, ran[0].diagnosis or " ".join(ran[0].message.split()))
 
 
 def _blocking(reckonings: list[Reckoning], best: Reckoning | None, shown: Reckoning) -> Reckoning | None:
@@ -154,6 +169,11 @@ def _blocking(reckonings: list[Reckoning], best: Reckoning | None, shown: Reckon
 
 def _withhold_for(blocking: Reckoning, standing: Standing) -> None:
     assert blocking.obstacle
+    if blocking.obstacle is Kind.OUT_OF_DATE:  # one notice serves the whole class
+        assert standing.terms.out_of_date
+        standing.counted, standing.withheld = None, standing.terms.out_of_date
+        standing.notices.append(standing.withheld)
+        return
     kind, cause = blocking.obstacle, blocking.attempt.report.why_withheld.strip()
     if kind is Kind.GRADER_FAILED:
         failed = next(each for each in blocking.attempt.report.test_results if each.verdict == "grader_error")

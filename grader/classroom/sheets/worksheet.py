@@ -12,7 +12,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from grader.classroom.downloads.layouts import Sender, tidy
-from grader.classroom.people.person import words_of
+from grader.classroom.people.person import is_placeholder, words_of
 from grader.classroom.sheets.grids import readings
 from grader.classroom.sheets.tables import MAX_ROWS_ABOVE_HEADINGS, heading_key, refuse_broken_quotes
 from grader.errors import CannotGrade
@@ -76,10 +76,18 @@ class Worksheet(Struct, frozen=True, dict=True):
         if earlier.headings != self.headings:
             absent = [replace(each, cells=[]) for each in absent]
         present = self.participants
-        if earlier._is_newer_than(self):  # it knows of extensions that were granted since
+        if self.translated or earlier._is_newer_than(self):  # it knows of extensions that this one does not show
             granted = {each.number: each.extended_to for each in earlier.participants}
             present = [replace(each, extended_to=granted.get(each.number) or each.extended_to) for each in present]
         return Worksheet(self.headings, present + absent, self.grade_position, self.translated)
+
+    def renumbers(self, earlier: "Worksheet") -> bool:
+        """Whether it has the same people under other numbers, as the worksheet of another assignment would."""
+        mine, theirs = (
+            {alias for each in sheet.participants for alias in each.aliases if not is_placeholder(alias)}
+            for sheet in (self, earlier)
+        )
+        return self._numbered.keys().isdisjoint(earlier._numbered) and not mine.isdisjoint(theirs)
 
     def _is_newer_than(self, other: "Worksheet") -> bool:
         mine, theirs = (
