@@ -26,6 +26,8 @@ def lines(report: Report, width: int) -> list[Line]:
     head = [[(f"{report.assignment}: {one_line(report.student)}", "bold")]]
     if report.course_grade:  # feedback is read from the top, and the tests alone may suggest another grade
         head += _plain(*filter(None, [wording.total(report), report.course_note]))
+    if not report.test_results:  # points that were set by hand
+        return head
     return [*head, [], *_table(report.test_results, width), [], *_details(report)]
 
 

@@ -172,7 +172,7 @@ def test_the_worksheet_gives_times_and_addresses_and_takes_overrides(desk):
 )
 def test_the_rules_of_2020(regular, bonus, exam, expected):
     rules = Rules(80, 40, 100, 10, {"1": 90, "2": 75, "3": 60}, 4)
-    found = totals([SimpleNamespace(points=regular, bonus=bonus, withheld=None)], exam, rules)
+    found = totals([SimpleNamespace(assignment="quiz", points=regular, bonus=bonus, withheld=None)], exam, rules)
     assert (found.passed, found.surplus, found.final_points, found.grade) == expected
 
 

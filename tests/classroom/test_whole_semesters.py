@@ -185,9 +185,14 @@ class Semester(RuleBasedStateMachine):
         claims = {each.team for each in shared if each == self.latest(each.by, name)}
         return None if len(claims) > 1 else own + shared
 
+    def stale(self):
+        return {name for name, halved in self.graded_halved.items() if halved != self.halved[name]}
+
     def expected(self, who, name):
         if (who, name) in self.overrides:
             return str(self.overrides[who, name])
+        if name in self.stale():
+            return ""
         first = DEADLINE + timedelta(days=self.extensions.get((who, name), 0))
         earned = []
         for each in self.counting(who, name) or []:
@@ -211,6 +216,8 @@ class Semester(RuleBasedStateMachine):
         rows = {(row["student"], row["assignment"]): row for row in read_csv("grades/grades.csv")}
         self.check_the_points(rows)
         self.check_that_the_files_agree(rows)
+        # A grade that awaits a regrade has not moved yet.
+        rows |= {key: self.last_rows.get(key, row) for key, row in rows.items() if "tests changed" in row["cause"]}
         self.check_what_was_said(rows, printed)
         self.last_rows = rows
 
@@ -234,14 +241,18 @@ class Semester(RuleBasedStateMachine):
             (one["student"], one["assignment"]): one for one in json.loads(Path("grades/results.json").read_text())
         }
         by_number = {str(who.number): who for who in ENROLLED}
-        assert {(path.parent.name, path.stem) for path in Path("grades").glob("feedback/*/*")} == set(results)
+        graded = {key for key, row in rows.items() if row["status"] != "missing"}
+        assert {(path.parent.name, path.stem) for path in Path("grades").glob("feedback/*/*")} == graded
         for (key, name), row in rows.items():
             assert book[key][name] == row["points"]
-            if (key, name) in results:
+            if (key, name) in graded:
                 feedback = json.loads(Path(f"grades/feedback/{key}/{name}.json").read_text())
-                assert str(feedback["points"]) == str(results[key, name]["points"]) == row["points"]
+                assert str(feedback["points"]) == (row["points"] or "None")
+                headline = f"Points: {row['points']} / 20" if row["points"] else "Points: withheld"
                 for suffix in ("txt", "html"):
-                    assert f"{row['points']} / 20" in Path(f"grades/feedback/{key}/{name}.{suffix}").read_text()
+                    assert headline in Path(f"grades/feedback/{key}/{name}.{suffix}").read_text()
+            if (key, name) in results:
+                assert results[key, name]["points"] == feedback["points"]
                 if key in by_number:
                     assert feedback["gradedFile"] in {f"{one.by.key}.py" for one in self.counting(by_number[key], name)}
         for name in {name for _, name in rows}:
@@ -259,8 +270,7 @@ class Semester(RuleBasedStateMachine):
         for key, row in self.last_rows.items():
             if row["points"]:
                 assert (key in moved) == (rows.get(key, {}).get("points") != row["points"]), printed
-        stale = {name for name, halved in self.graded_halved.items() if halved != self.halved[name]}
-        assert set(re.findall(r"(\w+): the tests changed since", printed)) == stale
+        assert set(re.findall(r"^\| (\w+): the tests changed since", printed, re.MULTILINE)) == self.stale()
 
 
 def test_all_outputs_agree_and_nobody_holds_points_that_are_not_theirs(desk, without_running_code, tmp_path):
