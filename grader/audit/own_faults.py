@@ -24,7 +24,8 @@ def refuse_random_learner(run: EpisodicRun, model: Model) -> None:
 def refuse_broken_probabilities(choices: Choices) -> None:
     totals = choices.policy.probabilities.sum(axis=1)
     has_values = np.isfinite(choices.values).all(axis=1)  # a model of a student's mistake may overflow
-    broken = ~np.isclose(totals, 1, atol=1e-3) & choices.judged & (has_values | np.isfinite(totals))
+    is_all_greedy = (totals > 0) & (choices.chance_of_exploring == 0)  # then only which actions are allowed counts
+    broken = ~(np.isclose(totals, 1, atol=1e-3) | is_all_greedy) & choices.judged & (has_values | np.isfinite(totals))
     if broken.any():
         row = int(broken.argmax())
         raise CannotGrade(

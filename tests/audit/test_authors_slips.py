@@ -93,6 +93,17 @@ def test_a_slip_in_the_learner_is_a_grader_error(expect, old, new, text):
     expect(COOLING_CHECKS.replace(old, new), COOLING_BANDIT, "grader_error", text)
 
 
+def test_tied_greedy_actions_may_each_have_the_whole_chance(expect):
+    policy = """
+    def policy(self, states, tolerance):
+        best = self.values[states] >= self.values.max() - tolerance
+        return Policy(best * 1.0, best)
+
+    def step_size("""
+    checks = SOFTMAX.replace("self.behaviour =", "_ =").replace("\n    def step_size(", policy)
+    expect(f"from grader.api import Policy\n{checks}", COOLING_BANDIT, "wrong")
+
+
 def test_a_class_may_rename_its_parameters(expect):
     checks, code = ((SCAFFOLD / name).read_text(encoding="utf-8") for name in ("checks.py", "solution.py"))
     expect(checks, code.replace("alpha", "lr").replace("states", "n_states"), "passed", toml='entry = "Agent"')
