@@ -20,10 +20,10 @@ from grader.api import (
     odd_value,
     show,
 )
-from reference.changes import named
+from reference.changes import Change, named
 from reference.mistakes.averaging import average_mistakes, step_size_mistakes
 from reference.mistakes.choosing import greedy_mistakes
-from reference.mistakes.returns import return_mistakes
+from reference.mistakes.returns import return_mistakes, rewarded
 from reference.mistakes.words import VALUES
 from reference.monte_carlo import MonteCarloControl
 
@@ -34,11 +34,18 @@ def learner(run: EpisodicRun) -> MonteCarloControl:
     return MonteCarloControl(SHAPE, 2, 0.0, run.flags.get("gamma", 1.0), step_size=run.flags.get("alpha", 0.0))
 
 
-PREDICTION = EpisodicAudit(learner, return_mistakes(WORDS) + average_mistakes(WORDS))
+# Code may count on Blackjack paying only at the end. But it takes a reward on every step to tell mistakes apart.
+PREDICTION = EpisodicAudit(
+    learner,
+    return_mistakes(WORDS) + average_mistakes(WORDS),
+    confirm_values=lambda test, mistake, failed: [predict(test, Cards(8, short), gamma=0.713)],
+)
 CONTROL = EpisodicAudit(
     learner,
     return_mistakes(WORDS) + step_size_mistakes(WORDS),
     named(greedy_mistakes(), "picks_the_worst_action"),
+    readings=[Change(), rewarded(lambda rewards: [0.0] * (len(rewards) - 1) + rewards[-1:])],
+    confirm_values=lambda test, mistake, failed: [control(test, Cards(12, short), alpha=0.313, gamma=0.713)],
     free=[FreeEpsilon()],
 )
 
@@ -59,6 +66,10 @@ def short(episode: int) -> int:
     return 1 + episode % 5
 
 
+def short_games(states: int) -> Cards:
+    return Cards(states, short, pays_at_the_end=True)
+
+
 def predict(test: Test, env: Cards, episodes: int = FEWEST_EPISODES, **gamma: float) -> EpisodicRun:
     return play_old_gym(test, "mc_prediction_q", env, episodes, {"generate_episode": mostly_stick, **gamma})
 
@@ -71,9 +82,9 @@ def control(test: Test, env: Cards, episodes: int = FEWEST_EPISODES, **arguments
 def prediction(test: Test) -> None:
     """mc_prediction_q averages the returns of each state and action."""
     runs = [
-        predict(test, Cards(8, short), gamma=odd_value(test, 0.55, 0.85)),
-        predict(test, Cards(len(HANDS), short), 200),
-        predict(test, Cards(4, short), gamma=0.0),
+        predict(test, short_games(8), gamma=odd_value(test, 0.55, 0.85)),
+        predict(test, short_games(len(HANDS)), 200),
+        predict(test, short_games(4), gamma=0.0),
     ]
     expect_episodes(*runs)
     if any(step.action and step.state[1] == 1 for run in runs for step in run.trace.steps):
@@ -85,9 +96,9 @@ def prediction(test: Test) -> None:
 def control_values(test: Test) -> None:
     """mc_control moves each value towards its returns."""
     runs = [
-        control(test, Cards(12, short), alpha=odd_value(test, 0.15, 0.45), gamma=odd_value(test, 0.55, 0.85)),
-        control(test, Cards(len(HANDS), short), 200, alpha=0.023),
-        control(test, Cards(30, short), alpha=1.0, gamma=0.0),
+        control(test, short_games(12), alpha=odd_value(test, 0.15, 0.45), gamma=odd_value(test, 0.55, 0.85)),
+        control(test, short_games(len(HANDS)), 200, alpha=0.023),
+        control(test, short_games(30), alpha=1.0, gamma=0.0),
     ]
     expect_episodes(*runs)
     CONTROL.values(test, *runs)

@@ -41,6 +41,7 @@ class Watchdog(threading.Thread):
         self._process = process
         self._limits = limits
         self._waited = 0.0
+        self._judge_queued_before: float | None = None
         self._done = threading.Event()
 
     def stop(self) -> None:
@@ -49,13 +50,18 @@ class Watchdog(threading.Thread):
 
     def waited(self) -> float:
         """The seconds that count against the wall-clock limit."""
-        return max(self._waited - _queued_seconds(self._process.pid), 0.0)
+        queued = _queued_seconds(self._process.pid)
+        if self._judge_queued_before is not None:  # while the judge waits for a core, so do the steps that it hosts
+            queued += max(_queued_seconds(os.getpid()) - self._judge_queued_before, 0.0)
+        return max(self._waited - queued, 0.0)
 
     def run(self) -> None:
         last = time.monotonic()
         while not self._done.wait(_INTERVAL):
             import psutil  # most tests end before the first look
 
+            if self._judge_queued_before is None:
+                self._judge_queued_before = _queued_seconds(os.getpid())
             now = time.monotonic()
             # A long gap means that the grader itself was suspended or starved.
             self._waited += min(now - last, 4 * _INTERVAL) * self.waiting
