@@ -1,5 +1,6 @@
 """One way to use a page from file://, in Chromium through Playwright and in Firefox through Selenium."""
 
+import itertools
 import shutil
 from contextlib import closing, contextmanager
 from pathlib import Path
@@ -7,13 +8,17 @@ from pathlib import Path
 import pytest
 from support import eventually
 
+_VISITS = itertools.count()
+
 
 class Tab:
     """Elements are named by CSS selectors. Clicks and keys are real ones."""
 
     def open(self, path, view=""):
-        self.visit("about:blank")
-        self.visit(Path(path).resolve().as_uri() + view)
+        address = Path(path).resolve().as_uri()
+        # Without a query of its own, the browser might only move within the page that is open.
+        with self.moving():
+            self.visit(f"{address}?visit={next(_VISITS)}{view}")
 
     def each(self, selector, expression):
         """Evaluates `expression` for every element `e` that is not hidden."""
@@ -53,6 +58,10 @@ class ChromiumTab(Tab):
         self._page = page
         self.visit, self.click, self.go_back = page.goto, page.click, page.go_back
         self.press = page.keyboard.press
+        self.complaints = []  # errors, dialogs and requests to the network
+        page.on("request", lambda asked: asked.url.startswith("file:") or self.complaints.append(asked.url))
+        for event in ("console", "pageerror", "dialog"):
+            page.on(event, lambda happened: self.complaints.append(happened))
 
     def evaluate(self, expression, argument=None):
         return self._page.evaluate(f"(argument) => {expression}", argument)
@@ -76,11 +85,14 @@ class FirefoxTab(Tab):
     def __init__(self, driver):
         self._driver = driver
         self.visit, self.go_back = driver.get, driver.back
+        self.complaints = []
+        driver.script.add_javascript_error_handler(self.complaints.append)
 
     def evaluate(self, expression, argument=None):
         return self._driver.execute_script(f"const [argument] = arguments; return {expression}", argument)
 
     def has_left(self, address):
+        """Firefox's driver does not wait for a page that has the last one's path, and a script then gives None."""
         return self.evaluate("location.href !== argument && document.readyState === 'complete'", address)
 
     def click(self, selector):
@@ -125,21 +137,20 @@ def firefox():
     options.set_preference("layout.css.prefers-color-scheme.content-override", 0)
     options.set_preference("dom.ipc.processPrelaunch.enabled", False)
     with webdriver.Firefox(options, webdriver.FirefoxService(geckodriver)) as driver:
-        yield driver
+        yield FirefoxTab(driver)
+
+
+@pytest.fixture(scope="session")
+def chromium(browser):
+    """One page for all tests, since a new one costs more than a test."""
+    with closing(browser.new_page()) as page:
+        yield ChromiumTab(page)
 
 
 @pytest.fixture(params=["chromium", "firefox"])
 def tab(request):
-    """In Chromium, the test also fails if a page logs an error, opens a dialog or asks the network for anything."""
-    if request.param == "firefox":
-        opened = FirefoxTab(request.getfixturevalue("firefox"))
-        opened.resize(1280, 720)
-        yield opened
-        return
-    events = []
-    with closing(request.getfixturevalue("browser").new_page()) as page:
-        page.on("request", lambda asked: asked.url.startswith("file:") or events.append(asked.url))
-        for event in ("console", "pageerror", "dialog"):
-            page.on(event, lambda happened: events.append(happened))
-        yield ChromiumTab(page)
-    assert events == []
+    opened = request.getfixturevalue(request.param)
+    opened.resize(1280, 720)
+    opened.complaints.clear()
+    yield opened
+    assert opened.complaints == []

@@ -18,7 +18,7 @@ _VERDICTS = {
     "crashed": "Crashed",
     "time": "Too slow",
     "memory": "Out of memory",
-    "skipped": "Not counted",
+    "skipped": "Skipped",
     "grader_error": "Grader failed",
 }
 

@@ -46,7 +46,8 @@ def test_the_page_shows_the_table_the_diagnosis_the_steps_and_the_curves(open_re
     assert "counts that start at 1" in page.inner_text(".diagnosis")
     assert page.inner_text("body").count("counts that start at 1") == 1
     step, arm = page.locator(".marked").first.locator("td").all_inner_texts()[:2]
-    assert f"Step {step}: you pulled arm {arm} " in page.locator(".message").first.inner_text()
+    assert f"Step {step}: you pulled arm {arm} " in page.locator(".evidence .message").first.inner_text()
+    assert "(r - q[a])" in page.locator(".faulty").first.inner_text() and page.locator(".worked-example").count()
     assert page.locator("polyline").count() == page.locator("polygon").count() > 0
     page.locator("#tests a").last.click()
     assert page.locator("details[open] :target").count() == 1

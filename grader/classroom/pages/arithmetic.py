@@ -67,7 +67,7 @@ def _deadlines(terms: Terms) -> Iterator[Step]:
     if terms.extended_to:
         yield Step("Extended to", deadline(own.first, calendar))
     if own.second:
-        how = "the points on offer slide down to" if own.interpolate else "until then, the points on offer are"
+        how = "the offer slides down to" if own.interpolate else "until then, the offer is"
         yield Step("Second deadline", deadline(own.second, calendar), f"{how} {own.late_points}")
 
 

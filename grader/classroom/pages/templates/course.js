@@ -104,7 +104,8 @@ function assignmentColumn([assignment, title], position) {
     key: (student) => student.rows.get(assignment)?.total ?? null,
     cell(student) {
       const row = student.rows.get(assignment);
-      return row ? [linkTo(row, row.grade || "none")] : [];
+      if (!row) return [];
+      return [row.grade ? linkTo(row, row.grade) : element("span", { className: "faint" }, linkTo(row, "none"))];
     },
   };
 }
