@@ -46,12 +46,12 @@ def test_every_headline_equals_grades_csv_under_every_rule(desk, without_running
         course(
             f"{DEADLINES}interpolate = {interpolate}",
             first="teams = true",
-            roster="id\n" + "\n".join([*PEOPLE, ADA, BEN, CLEO]),
+            roster="id\n" + "\n".join([*PEOPLE, "by_hand", ADA, BEN, CLEO]),
             times="student,assignment,submitted\n"
             + "".join(f"{who},quiz,2026-10-{day} 10:00\n" for who, day in times.items()),
             extensions="student,assignment,days\nextended,quiz,4",
             overrides="student,assignment,points,bonus,attempt,accepted,reason\noverridden,quiz,2.5,,,,a\n"
-            "bonus,quiz,,-3,,,b\naccepted,quiz,,,1,yes,c\nsettled,quiz,6,,,,d",
+            "bonus,quiz,,-3,,,b\naccepted,quiz,,,1,yes,c\nsettled,quiz,6,,,,d\nby_hand,quiz,7,,,,e",
         )
     )
     files = {f"{who}/a.py": scoring(8) for who in PEOPLE}
@@ -78,7 +78,9 @@ def test_every_headline_equals_grades_csv_under_every_rule(desk, without_running
         "bonus": "8 -2 / 10",
         "withheld": "withheld",
         "settled": "6 / 10",
+        "by_hand": "7 / 10",
     }
+    assert "<table" not in Path("grades/feedback/by_hand/quiz.html").read_text()
 
 
 def test_a_page_is_written_again_only_when_what_it_shows_has_changed(desk, without_running_code, monkeypatch):

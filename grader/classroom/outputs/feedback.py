@@ -13,7 +13,7 @@ from grader.classroom.attention import Kind
 from grader.classroom.outputs.folder import folder_name, private_folder, write_whole
 from grader.classroom.rules.standings import Standing
 from grader.report import Report
-from grader.reports import json, pages, render, wording
+from grader.reports import json, render, wording
 
 _SUFFIXES = "json", "txt", "html"
 _WHY_WITHHELD = {
@@ -105,7 +105,7 @@ def write_feedback(out: Path, standings: Iterable[Standing], assignments: Collec
 
 
 def _write_one(stem: Path, standing: Standing) -> None:
-    """The JSON goes first and comes back last, so where it is up to date, the text is too."""
+    """The JSON goes first and comes back last, so where it is up to date, the text is too. `write_pages` adds HTML."""
     shown = course_report(standing).for_student()
     record, text = Path(f"{stem}.json"), Path(f"{stem}.txt")
     content = json.render(as_record(shown, standing))
@@ -113,8 +113,6 @@ def _write_one(stem: Path, standing: Standing) -> None:
         return
     record.unlink(missing_ok=True)
     write_whole(text, render(shown, "text"), private=False)
-    if not standing.report:  # `write_pages` makes the page of an attempt, which needs its files
-        write_whole(Path(f"{stem}.html"), pages.render(shown, name=standing.person.name), private=False)
     write_whole(record, content, private=False)
 
 

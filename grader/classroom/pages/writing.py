@@ -1,7 +1,7 @@
 """Writes the pages of every submission and every finding. A page is written again only if what it shows has changed."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 import msgspec
@@ -19,6 +19,7 @@ from grader.classroom.rules.standings import Standing
 from grader.classroom.store.basis import digest_of
 from grader.classroom.store.store import Store
 from grader.own_code import code_digest
+from grader.report import Report
 from grader.reports import pages
 
 _ROOT = "../../../"  # from a staff page to the results' folder
@@ -54,16 +55,13 @@ class _Writer:
         stamp = self._stamp(title, similar, _facts(standing))
         path = self._keep(rendering.submission_path(standing))
         students_path = f"{self._out}/{feedback.feedback_path(standing)}.html"
-        if _begins_with(path, stamp) and (not standing.reckonings or os.path.exists(students_path)):
+        if _begins_with(path, stamp) and (not standing.grade or os.path.exists(students_path)):
             return
         Path(path).unlink(missing_ok=True)
         files = {each.number: self._store.submission(each.attempt.work).files for each in standing.reckonings}
         reports = {each.number: self._store.report_with_curves(each.attempt) for each in standing.reckonings}
-        if shown := standing.shown:
-            report = replace(feedback.course_report(standing), test_results=reports[shown.number].test_results)
-            # A teammate's files are not this student's to read.
-            page = pages.render(report.for_student(), files[shown.number] if shown.own else {}, standing.person.name)
-            write_whole(Path(students_path), page, private=False)
+        if standing.grade:
+            write_whole(Path(students_path), _students_page(standing, title, files, reports), private=False)
         page = rendering.render(
             "submission",
             _ROOT,
@@ -105,6 +103,17 @@ class _Writer:
 
     def _stamp(self, *shown: object) -> str:
         return f"{_STAMP}{_digest(self._shared, *shown)} -->\n"
+
+
+def _students_page(
+    standing: Standing, title: str, files: Mapping[int, Mapping[str, bytes]], reports: Mapping[int, Report]
+) -> str:
+    """`files` and `reports` are by the attempt's number. A teammate's files are not this student's to read."""
+    report, shown = replace(feedback.course_report(standing), assignment_title=title), standing.shown
+    if shown:
+        report = replace(report, test_results=reports[shown.number].test_results)
+    own_files = files[shown.number] if shown and shown.own else {}
+    return pages.render(report.for_student(), own_files, standing.person.name)
 
 
 def _facts(standing: Standing) -> object:
