@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from grader.audit.function_driver import play_function as play_function
     from grader.audit.hosted_driver import play_episodes as play_episodes
     from grader.audit.locating.recording import Recording as Recording
+    from grader.audit.locating.watching import locate_choice as locate_choice
     from grader.audit.locating.watching import watch as watch
     from grader.audit.own_env import play_own_env as play_own_env
     from grader.audit.replay import Learner as Learner

@@ -1,5 +1,6 @@
 """What a bandit's `main` leaves behind: its mean reward, and its `args`."""
 
+import functools
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
@@ -9,6 +10,7 @@ from grader.api import (
     Diagnosis,
     EpisodicAudit,
     EpisodicRun,
+    FaultyLine,
     Mistake,
     Test,
     Wrong,
@@ -18,6 +20,8 @@ from grader.api import (
     expect_episodes,
     mistakes,
     numbers,
+    show,
+    watch,
 )
 from reference.arrays import Floats
 
@@ -53,7 +57,28 @@ def expect_mean_reward(*runs: EpisodicRun) -> None:
             returned, mean = numbers(run.returned, (), "The result of `main`"), run.trace.rewards.mean()
             if not close(returned, mean):
                 message = f"`main` returned {returned:.5f}, but its mean reward was {mean:.5f}."
-                raise Wrong(message, diagnose(_RETURN_MISTAKES, explains))
+                wrong = Wrong(message, diagnose(_RETURN_MISTAKES, explains))
+                wrong.locate = functools.partial(_locate_mean, failed=run)
+                raise wrong
+
+
+def _locate_mean(test: Test, failed: EpisodicRun) -> FaultyLine | None:
+    """The line that returns the result, unless the total that it reads is wrong already."""
+    play = failed.again or failed.shorter
+    run, recording = watch(test, lambda: play(failed.planned) if play else failed)
+    rewards, execution = run.trace.rewards, recording.last_return()
+    if execution is None or close(run.returned, rewards.mean()):
+        return None
+    facts = f"The {len(rewards)} rewards of a short run add up to {rewards.sum():z.4g}, so their mean is {rewards.mean():z.4g}."
+    reads = {name: value for name, value in recording.reads(execution).items() if isinstance(value, float | list)}
+    if len(reads) == 1:
+        [(name, value)] = reads.items()
+        is_right = close(np.sum(value), rewards.sum()) or close(np.mean(value), rewards.mean())
+        if not is_right and name.isidentifier() and (setter := recording.setter(name, execution)) is not None:
+            estimates = isinstance(value, list) and len(value) == run.action_count
+            if not estimates:
+                return recording.blame(setter, f"This line left `{name}` at {show(value)}.", facts)
+    return recording.blame(execution, f"This line returned {run.returned:z.4g}.", facts)
 
 
 def expect_reusable_args(test: Test, audit: EpisodicAudit, runs: Sequence[BanditRun]) -> None:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
-from grader.api import EpisodicAudit, Test, Wrong
+from grader.api import EpisodicAudit, FaultyLine, Test, Wrong, watch
 
 from . import learner_mistakes as known
 from .learner import RolloutLearner, value_difference
@@ -24,10 +24,23 @@ def audit_estimates(test: Test, runs: Sequence[RolloutRun]) -> None:
     """Raises `Wrong` unless the returned values are the mean returns of the student's own rollouts."""
     if not runs:
         return
-    _audit_for(runs[0]).values(test, *runs)
+    try:
+        _audit_for(runs[0]).values(test, *runs)
+    except Wrong as wrong:
+        if runs[0].rollouts.rewards.shape[-1] != runs[0].settings.length:
+            wrong.locate = lambda test: _locate_length(test, runs[0])
+        raise
     # Zero is the estimate of any action that was never tried, so it can be returned without computing anything.
     if not any(run.returned.values.any() for run in runs):
         audit_policy(test, runs)
+
+
+def _locate_length(test: Test, run: RolloutRun) -> FaultyLine | None:
+    _, recording = watch(test, lambda: run.shorter and run.shorter(1))
+    made, length = run.rollouts.rewards.shape[-1], run.settings.length
+    text = f"This line ends a rollout after {made} steps. It should have {length}."
+    loops = recording.loops_around_step()
+    return recording.blame(recording.end_of(loops[0], made), text) if loops else None
 
 
 def audit_policy(test: Test, runs: Sequence[RolloutRun]) -> None:

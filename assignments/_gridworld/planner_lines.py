@@ -32,7 +32,7 @@ def locate_evaluation(test: Test, failed: Round) -> FaultyLine | None:
         return (
             None if returned is None or not _was_reached(recording, due) else recording.blame(returned, _NOT_RETURNED)
         )
-    if found := _forgetting(turn, recording) or _other_sweeps(turn, recording):
+    if found := _forgetting(turn, recording) or _other_sweeps(turn, recording) or _stopping(turn, recording):
         return found
     table, wrong = results[0], np.flatnonzero(~close(values, due, 1e-4)).tolist()
     # In-place sweeps pass an error on, so the entry that was written first is the one to show.
@@ -123,6 +123,18 @@ def _other_sweeps(turn: Round, recording: "Recording") -> FaultyLine | None:
             heads = [runs for runs in heads if len(runs) == turn.flags["steps"] * (sweeps + 1)]
             text = f"{_call(turn)}, this loop made {sweeps} sweeps in a round. It should make {turn.sweeps}."
             return recording.blame(heads[0][0], text) if len(heads) == 1 else None
+    return None
+
+
+def _stopping(turn: Round, recording: "Recording") -> FaultyLine | None:
+    """The line that left the loop of rounds before the last one."""
+    if turn.flags["steps"] == 1 or not np.array_equal(turn.before.values, turn.after.values):
+        return None
+    outermost = [each for each in recording.runs_of if each.is_loop and each.function and each.parent is None]
+    for loop in outermost:
+        end = recording.end_of(loop)
+        if recording.statement(end) is not loop and recording.executions[end].caller < 0:
+            return recording.blame(end, f"{_call(turn)}, this line ended the rounds while the values still changed.")
     return None
 
 

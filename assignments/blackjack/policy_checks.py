@@ -12,6 +12,7 @@ from grader.api import (
     Wrong,
     acting_with,
     called_with,
+    locate_choice,
     mistakes,
     refuting,
     tally,
@@ -48,12 +49,19 @@ CHOICE_MISTAKES = [
 
 def expect_sticking_from(total: int, run: EpisodicRun) -> None:
     policy = stick_from(total)
-    for number, episode in enumerate(run.episodes, start=1):
-        for state, action in zip(episode.states, episode.actions, strict=True):
-            if action != policy[state]:
-                took, should = ("hit", "sticks") if action == HIT else ("stuck", "hits")
-                with called_with(run.flags):
-                    raise Wrong(f"Episode {number}: you {took} in state {state}, where the policy {should}.")
+
+    def wrong_step(run: EpisodicRun) -> tuple[int, str] | None:
+        for row, step in enumerate(run.trace.steps):
+            if step.action != policy[step.state]:
+                took, should = ("hit", "sticks") if step.action == HIT else ("stuck", "hits")
+                return row, f"you {took} in state {step.state}, where the policy {should}."
+        return None
+
+    if found := wrong_step(run):
+        wrong = Wrong(f"Episode {run.trace.episode_numbers[found[0]] + 1}: {found[1]}")
+        wrong.locate = lambda test: locate_choice(test, run, wrong_step)
+        with called_with(run.flags):
+            raise wrong
 
 
 def expect_exploring_starts(test: Test, run: EpisodicRun, audit: EpisodicAudit) -> None:
@@ -75,10 +83,18 @@ def expect_exploring_starts(test: Test, run: EpisodicRun, audit: EpisodicAudit) 
         bets = [greedy, *shares] if greedy.observed > 0.9 * greedy.trials else shares
         if found := refuting(bets, test.spend() / 2):  # half for each of the two sets of bets
             if found is greedy:
-                raise Wrong(str(found), _GREEDY if found.observed == found.trials else None)
+                raise _on_the_first_action(run, found, _GREEDY if found.observed == found.trials else None)
             # An action that is never first has other causes too, so only the states are looked at.
             missing = [each for each in states if not each.observed]
+            if found not in states and not missing:
+                raise _on_the_first_action(run, found, None)
             raise Wrong(str(missing[0] if missing else found), _NEVER if missing else None)
+
+
+def _on_the_first_action(run: EpisodicRun, found: Tally, cause: Diagnosis | None) -> Wrong:
+    wrong = Wrong(str(found), cause)
+    wrong.locate = lambda test: locate_choice(test, run, lambda _: (0, "this line chose the first action."))
+    return wrong
 
 
 def _one_in(options: int, event: str, happened: Bools) -> Tally:

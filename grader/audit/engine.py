@@ -9,7 +9,7 @@ from grader.audit.free_settings import FreeSetting
 from grader.audit.objections import Objection, examine
 from grader.audit.own_faults import refuse_broken_probabilities, refuse_random_learner
 from grader.audit.replay import Model, learnt, replay
-from grader.audit.run import EpisodicRun, expect_episodes
+from grader.audit.run import EpisodicRun, expect_episodes, expect_length
 from grader.audit.suspects import explaining
 from grader.audit.tables import Compare, has_table, table_difference
 from grader.audit.unknowns import choices_under, nearest_learner
@@ -208,8 +208,7 @@ def _applied(mistakes: Sequence[Mistake[Any]], models: Sequence[Model]) -> list[
 
 def _expect_play(runs: Sequence[EpisodicRun]) -> None:
     for run in runs:
-        with run.shown_on_failure():
-            run.expect_length(exactly=False)
+        expect_length(run, exactly=False)
 
 
 def _played(

@@ -8,7 +8,7 @@ from typing import Any, ClassVar, NamedTuple
 import numpy as np
 
 from grader.audit.dictionaries import table_from
-from grader.errors import Failure, Wrong
+from grader.errors import Failure, FaultyLine, Wrong
 from grader.sandbox.student import called_with
 from reference.arrays import Bools, Floats, Ints
 from reference.trace import RecordedEpisode, Trace
@@ -170,5 +170,18 @@ def called_as(call: str) -> Iterator[None]:
 def expect_episodes(*runs: EpisodicRun) -> None:
     """Raises `Wrong` unless each run has exactly as many episodes as its flag `episodes` asks for."""
     for run in runs:
+        expect_length(run, exactly=True)
+
+
+def expect_length(run: EpisodicRun, exactly: bool) -> None:
+    def locate(test: Any) -> FaultyLine | None:
+        from grader.audit.locating.lengths import wrong_length
+
+        return wrong_length(test, run)
+
+    try:
         with run.shown_on_failure():
-            run.expect_length(exactly=True)
+            run.expect_length(exactly)
+    except Wrong as wrong:
+        wrong.locate = locate
+        raise

@@ -2,27 +2,37 @@
 
 import ast
 from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
 
 from grader.audit.locating.recording import Recording
 from grader.audit.locating.statements import Function, variable_of
+from reference.trace import Trace
 
 _MAX_HOPS = 12
 _MAX_LOOK_BACK = 400  # executions
 
 
 class Origins:
-    def __init__(self, recording: Recording, actions: list[int]) -> None:
+    def __init__(self, recording: Recording, trace: Trace) -> None:
         self._recording = recording
-        self._actions = actions
+        self._trace = trace
+        self._state: list[Any] = []  # of the step that is being followed
+        self._is_thorough = False
         self._returns: dict[int, list[int]] = {}  # by the execution that made the call
         for statement, runs in recording.runs_of.items():
             if any(isinstance(part, ast.Return) for part in statement.parts):
                 for number in runs:
                     self._returns.setdefault(recording.executions[number].caller, []).append(number)
 
-    def of_step(self, row: int) -> int | None:
-        """The execution that chose the action of that step."""
-        step, action = self._recording.steps[row], self._actions[row]
+    def of_step(self, row: int, thorough: bool = False) -> int | None:
+        """The execution that chose the action of that step.
+
+        If `thorough`, a line that picks between a draw and a ready action is passed by, where that action was played.
+        """
+        step, action = self._recording.steps[row], self._trace.actions.item(row)
+        self._state, self._is_thorough = np.ravel(self._trace.states[row]).tolist(), thorough
         if step.execution >= 0:
             return self._follow(self._played(step.execution), step.execution, action)
         given = [each for each in self._returns.get(-1, []) if each < step.executions_before]
@@ -35,8 +45,11 @@ class Origins:
         for text, value in recording.reads(execution).items():
             if isinstance(value, str) or (isinstance(value, list) and any(isinstance(each, float) for each in value)):
                 return True
+            expression = recording.statement(execution).reads[text]
+            if isinstance(expression, ast.Subscript) and isinstance(expression.slice, ast.Name) and type(value) is int:
+                return True  # a policy's action
             if isinstance(value, list) and depth:
-                setter = recording.setter(variable_of(recording.statement(execution).reads[text]), execution)
+                setter = recording.setter(variable_of(expression), execution)
                 if setter is not None and self._depends_on_values(setter, depth - 1):
                     return True
         return False
@@ -111,7 +124,7 @@ class Origins:
             case ast.Name() | ast.Attribute() | ast.Subscript() if variable := variable_of(expression):
                 if (setter := recording.setter(variable, execution)) is None:
                     return self._argument(variable, execution) if isinstance(expression, ast.Name) else None
-                if isinstance(expression, ast.Subscript) and not recording.statement(setter).reads:
+                if isinstance(expression, ast.Subscript) and not self._is_answerable(setter, expression, execution):
                     return None
                 return self._assigned(variable, setter)
             case ast.Call():
@@ -119,11 +132,31 @@ class Origins:
                     returned = recording.executions[given].returned
                     if (returned == action or position is not None) and not self._is_plain_argmax(given, action):
                         return self._returned(given, position), given, None
-                for argument in map(_unwrapped, expression.args):  # a helper that passes on a greedy action
-                    value = recording.reads(execution).get(ast.unparse(argument))
-                    if isinstance(argument, ast.Subscript) and type(value) is int and value == action:
-                        return argument, execution, None
+                ready = [each for each in expression.args if isinstance(_unwrapped(each), ast.Subscript)]
+                return self._ready_action(ready, execution, action)
+            case ast.IfExp(_, one, other):
+                return self._ready_action([one, other], execution, action)
         return None
+
+    def _ready_action(self, options: list[ast.expr], execution: int, action: int) -> tuple[ast.expr, int, None] | None:
+        reads = self._recording.reads(execution)
+        for option in map(_unwrapped, options if self._is_thorough else ()):
+            if type(value := reads.get(ast.unparse(option))) is int and value == action:
+                return option, execution, None
+        return None
+
+    def _is_answerable(self, setter: int, entry: ast.Subscript, reader: int) -> bool:
+        """Whether the line that filled a table, and not the one that looks the action up in it, made the choice."""
+        recording = self._recording
+        reads, parts = (
+            recording.reads(reader),
+            entry.slice.elts if isinstance(entry.slice, ast.Tuple) else [entry.slice],
+        )
+        index = [number for part in parts for number in np.ravel(np.array(reads.get(ast.unparse(part)))).tolist()]
+        if index == self._state:
+            return recording.executions[setter].clock > 0  # a policy that was never improved is still the first one
+        is_fresh = recording.executions[setter].clock == recording.executions[reader].clock
+        return is_fresh and not isinstance(entry.slice, ast.Name)
 
     def _assigned(self, variable: str, execution: int) -> tuple[ast.expr | None, int, int | None]:
         for part in self._recording.statement(execution).parts:

@@ -39,8 +39,9 @@ def own_table(recording: Recording, due: Due, result: Floats | None) -> Comparis
         return is_updated, gives_the_result(account), account.right_writes, -account.distance
 
     credible = sorted(filter(is_credible, accounts), key=rank, reverse=True)
-    if not credible:
-        return None
+    if not credible:  # the only table that the code updates is meant to hold them, however little it does
+        updated = [each for each in accounts if each.table in kept and recording.last_store(each.table, 0) is not None]
+        return updated[0] if len(updated) == 1 and result is None else None
     best = credible[0]
     if best.departure:
         return best
@@ -56,7 +57,8 @@ def _best_account(
     is_missing = np.isnan(sums) & ~np.logical_or.accumulate(~np.isnan(sums), axis=0)
     accounts = [Comparison(table, None, np.where(is_missing, blank, sums), due, is_final)]
     for divisor in divisors:
-        if not (np.diff(held[divisor], axis=0) < 0).any():
+        rises = np.diff(np.nan_to_num(held[divisor]), axis=0)
+        if rises.any() and (rises >= 0).all():
             means = np.where((held[divisor] > 0) & ~is_missing, sums / held[divisor], blank)
             accounts.append(Comparison(table, divisor, means, due, is_final))
     alone = accounts[0]

@@ -96,6 +96,27 @@ class Recording:
             last if self.is_whole and last is not None and isinstance(self.statement(last).node, ast.Return) else None
         )
 
+    def loops_around_step(self) -> list[Statement]:
+        """Those that lead to the first `env.step`, from the innermost one out."""
+        loops: list[Statement] = []
+        execution = self.steps[0].execution if self.steps else -1
+        while execution >= 0:
+            statement = self.statement(execution)
+            loops += [each for each in (statement, *statement.ancestors()) if each.is_loop]
+            execution = min(self.executions[execution].caller, execution - 1)
+        return loops
+
+    def end_of(self, loop: Statement, clock: float = np.inf) -> int:
+        """What last ended the loop, within that many steps: its head, or the `if` of a `break` or `return` in it."""
+        ends = [number for number in self.runs_of[loop] if self.executions[number].clock < clock][-1:]
+        for statement, runs in self.runs_of.items():
+            leaves = any(isinstance(part, ast.Break | ast.Return) for part in statement.parts)
+            if statement is loop or (leaves and next((s for s in statement.ancestors() if s.is_loop), None) is loop):
+                ends += [number for number in runs if number > ends[0] and self.executions[number].clock <= clock][:1]
+        end = min(ends[1:] or ends)
+        statement = self.statement(end)
+        return end - 1 if statement is not loop and self.statement(end - 1) is statement.parent is not loop else end
+
     def setter(self, variable: str, before: int) -> int | None:
         """The last execution that set or changed the variable that `before` knows by this name."""
         reader = self.statement(before)

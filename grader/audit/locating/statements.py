@@ -78,6 +78,7 @@ class Statements(list[Statement]):
 
     def __init__(self, layout: Layout, templates: Sequence[Source]) -> None:
         self._given = frozenset[str]().union(*(_functions_of(template.code) for template in templates))
+        self._environments = {name for template in templates for name in _environments_of(template.code)}
         self._by_line: dict[str, dict[int, int]] = {}
         room = _MAX_BYTES
         for file, content in sorted(layout.files.items(), key=lambda pair: len(pair[1])):
@@ -99,6 +100,8 @@ class Statements(list[Statement]):
                 given = ast.dump(node) in self._given
                 if not (given and _only_computes(node)):
                     self._add(file, node.body, None, node, given)
+            elif isinstance(node, ast.ClassDef) and node.name in self._environments:
+                continue  # the template's environment, in whichever version, is not the student's work
             elif isinstance(node, ast.ClassDef | ast.Try | ast.ExceptHandler | ast.match_case):
                 self._add(file, _inner(node), parent, function, is_given)
             elif isinstance(node, ast.stmt):
@@ -153,6 +156,18 @@ def _parsed(source: str | bytes) -> list[ast.stmt]:
 def _functions_of(template: bytes) -> frozenset[str]:
     members = [each for node in _parsed(template) for each in (node.body if isinstance(node, ast.ClassDef) else [node])]
     return frozenset(ast.dump(member) for member in members if isinstance(member, Function))
+
+
+@functools.lru_cache(maxsize=4)
+def _environments_of(template: bytes) -> list[str]:
+    """The classes that the template gives with a whole `step(..., action)`."""
+    classes = [node for node in _parsed(template) if isinstance(node, ast.ClassDef)]
+    steps = [(node.name, each) for node in classes for each in node.body if isinstance(each, Function)]
+    return [
+        name
+        for name, each in steps
+        if each.name == "step" and each.args.args[-1].arg == "action" and len(each.args.args) <= 3
+    ]
 
 
 def _only_computes(function: Function) -> bool:

@@ -5,10 +5,12 @@ from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, TypeVar
 
 from grader.checks.test import Test
+from grader.errors import FaultyLine
 
 if TYPE_CHECKING:
     from grader.audit.locating.recording import Recording
     from grader.audit.locating.statements import Statements
+    from grader.audit.run import EpisodicRun
     from grader.submission.layout import Layout
     from grader.submission.sources import Source
 
@@ -36,6 +38,26 @@ def watch(
         log: tracer.Log = student.run(tracer.stop, returns=tracer.Log)
         test.tracing_budget -= log.work
     return result, Recording(log, statements, student.layout)
+
+
+def locate_choice(
+    test: Test, run: "EpisodicRun", wrong_step: Callable[["EpisodicRun"], tuple[int, str] | None]
+) -> FaultyLine | None:
+    """The line that made a choice which a check of your own refuses, in a fresh run like this one.
+
+    `wrong_step(fresh_run)` gives the row of such a step in the trace and a sentence on it, or None if there is none.
+    """
+    from grader.audit.locating.origins import Origins
+
+    play, planned = run.again or run.shorter, run.planned
+    if play is None or not planned:
+        return None
+    fresh, recording = watch(test, lambda: play(planned))
+    if (found := wrong_step(fresh)) is None or found[0] >= len(recording.steps):
+        return None
+    execution = Origins(recording, fresh.trace).of_step(found[0], thorough=True)
+    place = fresh.describe_place(found[0]).lower()
+    return None if execution is None else recording.blame(execution, f"In another run, at {place}: {found[1]}")
 
 
 @functools.lru_cache(maxsize=1)

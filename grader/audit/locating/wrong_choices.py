@@ -16,6 +16,7 @@ _MAX_FOLLOWED = 400  # steps
 _CLEAR = 3.5  # standard deviations
 _CHANCES_DIFFER = 0.003
 _MAX_SHOWN = 8  # probabilities
+_UNEVEN = "This line draws the exploring steps, which must treat every {} alike."
 
 
 class _Steps:
@@ -23,7 +24,7 @@ class _Steps:
 
     def __init__(self, choices: Choices, recording: Recording, count: int) -> None:
         self.choices, self.recording = choices, recording
-        self.origins = Origins(recording, choices.actions.tolist())
+        self.origins = Origins(recording, choices.run.trace)
         self.count = count
 
     def sorted_by_line(self) -> tuple[dict[int, int], dict[int, int]]:
@@ -40,7 +41,7 @@ class _Steps:
 
     def is_blind(self, execution: int) -> bool:
         nodes = self.recording.statement(execution).nodes
-        draws = any(isinstance(node, ast.Call) for node in nodes)
+        draws = any(isinstance(node, ast.Call) and ast.unparse(node.func) != "int" for node in nodes)
         has_own_coin = any(isinstance(node, ast.IfExp) for node in nodes)
         return draws and not has_own_coin and not self.origins.consults_values(execution)
 
@@ -70,7 +71,7 @@ def wrong_choice(
 
 
 def _impossible(steps: _Steps, row: int) -> FaultyLine | None:
-    if (execution := steps.origins.of_step(row)) is None:
+    if (execution := steps.origins.of_step(row, thorough=True)) is None:
         return None
     if not (steps.choices.has_greedy_step and steps.is_blind(execution)):
         return steps.blame_step(row, execution)
@@ -136,7 +137,7 @@ def _wrongly_explored(
     if objection.row is None and (_deviation(hits, share_of_best[draws]) > _CLEAR or _explores_unevenly(objection)):
         counts = np.bincount(choices.actions[draws], minlength=choices.values.shape[1]).tolist()
         counted = f"In a short run it drew each {choices.run.action_word} this often: {counts}."
-        text = f"This line draws the exploring steps, which must treat every {choices.run.action_word} alike."
+        text = _UNEVEN.format(choices.run.action_word)
         return recording.blame(a_draw, text, counted, f"Of those {len(draws)} draws, {hits} hit a best one.")
     # A draw that avoids the best action looks, from outside, like a coin that explores too often.
     hits_a_sole_best = (~choices.explored[draws] & (choices.policy.greedy[draws].sum(axis=1) == 1)).any()
@@ -152,7 +153,11 @@ def _one_way_only(steps: _Steps, executions: dict[int, int], objection: Objectio
         return None
     last, choices = max(executions.values()), steps.choices
     is_blind, explored = steps.is_blind(last), choices.explored[list(executions)]
-    if is_blind or not explored.any():
+    if is_blind and objection.row is None and _explores_unevenly(objection):
+        return steps.recording.blame(last, _UNEVEN.format(choices.run.action_word))
+    if choices.epsilon_range and is_blind:
+        return None
+    if not choices.epsilon_range and (is_blind or not explored.any()):
         coin = steps.origins.condition(last)
         if coin is not None and (is_blind or choices.chance_of_exploring[list(executions)].sum() > 10):
             way = "explore" if is_blind else "be greedy"
@@ -160,7 +165,7 @@ def _one_way_only(steps: _Steps, executions: dict[int, int], objection: Objectio
             return steps.recording.blame(coin, text)
     if objection.row is not None and not explored.any():
         return None
-    return steps.recording.blame(last, "Your estimates were right in a short run. This line makes every choice.")
+    return steps.recording.blame(last, "This line makes the choices. The estimates were right in a short run.")
 
 
 def _explores_unevenly(objection: Objection) -> bool:

@@ -49,11 +49,14 @@ def _miscalculated(
 
     column = min(columns, key=simplicity)
     entry, table = int(own.due.entries[column]), own.table
-    if own.divisor and (not moments(table, column) or _is_miscounted(run, own.divisor, row, entry)):
+    only_divisor_moved = not (moments(table, column) or own.due.changed[row, column])
+    if own.divisor and (only_divisor_moved or _is_miscounted(run, own.divisor, row, entry)):
         table = own.divisor
     if not (found := moments(table, column)):
-        return None
+        return _left_out(run, recording, own, row, column) if own.due.changed[row, column] else None
     executions = [recording.writes[recording.original(moment, entry)].execution for moment in found]
+    if min(executions) < 0:
+        return None
     statement = recording.statement(executions[-1])
     others = dict.fromkeys(each for each in map(recording.statement, executions) if each is not statement)
     who = "this line" + "".join(f" and {recording.where(other, statement)}" for other in others)
@@ -99,7 +102,7 @@ def _left_out(run: EpisodicRun, recording: Recording, own: Comparison, row: int,
     if (update := _usual_update(recording, own.table)) is None:
         return None
     got, due = _figures(own, row, column)
-    outcome = f"{_label(own, entry)} stayed {got}. It should be {due}."
+    outcome = f"{_label(own, entry)} {'became' if own.written[row, column] else 'stayed'} {got}. It should be {due}."
     details = _experience(run, own, row, entry), _about_integers(own.table)
     window = [number for number, each in enumerate(recording.executions) if each.clock == row]
     if (guard := _guard(recording, update, window)) is not None:

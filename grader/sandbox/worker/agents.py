@@ -98,17 +98,21 @@ def play_in_env(
 ) -> Any:
     """Returns the agent's table. It asks the judge as a `HostedEnv` would, and so saves the import of Gymnasium."""
     player = _Player(program, name, methods, settings, actions)
+
+    def step(action: int) -> Any:  # the tracer knows a step by this name
+        return program.ask(action)
+
     for _ in range(episodes):
         state = program.ask({})[0]
         action = player.first_action(state)
         while True:
-            observation, reward, terminated, truncated, _ = program.ask(action)
+            observation, reward, terminated, truncated, _ = step(action)
             next_state = unpacked(*observation)
-            step = Transition(state, action, reward, next_state, terminated, truncated)
+            transition = Transition(state, action, reward, next_state, terminated, truncated)
             if terminated or truncated:
                 break
-            state, action = next_state, player.next_action(step)
-        player.finish(step)
+            state, action = next_state, player.next_action(transition)
+        player.finish(transition)
     return player.table()
 
 
