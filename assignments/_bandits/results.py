@@ -69,7 +69,7 @@ def _locate_mean(test: Test, failed: EpisodicRun) -> FaultyLine | None:
     rewards, execution = run.trace.rewards, recording.last_return()
     if execution is None or close(run.returned, rewards.mean()):
         return None
-    facts = f"The {len(rewards)} rewards of a short run add up to {rewards.sum():z.4g}, so their mean is {rewards.mean():z.4g}."
+    facts = f"A run's {len(rewards)} rewards add up to {rewards.sum():z.4g}, so their mean is {rewards.mean():z.4g}."
     reads = {name: value for name, value in recording.reads(execution).items() if isinstance(value, float | list)}
     if len(reads) == 1:
         [(name, value)] = reads.items()

@@ -20,6 +20,9 @@ def wrong_write(run: EpisodicRun, recording: Recording, own: Comparison) -> Faul
     written = [column for column in columns.tolist() if own.written[row, column]]
     if not row:
         return _started_wrongly(recording, own)
+    overdue = [column for column in written if not own.due.allows(own.values)[row - 1, column]]
+    if overdue and (skipped := _left_out(run, recording, own, row - 1, overdue[0], only_if_skipped=True)):
+        return skipped
     if written:
         return _miscalculated(run, recording, own, row, written)
     return _left_out(run, recording, own, row, int(columns[0]))
@@ -95,7 +98,7 @@ def _started_wrongly(recording: Recording, own: Comparison) -> FaultyLine | None
     return FaultyLine(outside[0].file, outside[0].line, text)
 
 
-def _left_out(run: EpisodicRun, recording: Recording, own: Comparison, row: int, column: int) -> FaultyLine | None:
+def _left_out(run: EpisodicRun, recording: Recording, own: Comparison, row: int, column: int, only_if_skipped: bool = False) -> FaultyLine | None:
     """The learner changed an entry, and the code did not: the update's line, or the one that kept it from running."""
     entry = int(own.due.entries[column])
     row = int(np.flatnonzero(own.due.changed[: row + 1, column])[-1])
@@ -108,6 +111,8 @@ def _left_out(run: EpisodicRun, recording: Recording, own: Comparison, row: int,
     if (guard := _guard(recording, update, window)) is not None:
         skipped = recording.where(update, recording.statement(guard))
         return recording.blame(guard, f"{_when(run, row)}: this line skipped {skipped}, so {outcome}", *details)
+    if only_if_skipped:
+        return None
     if runs := [number for number in window if recording.statement(number) is update]:
         return recording.blame(runs[-1], f"{_when(run, row)}: this line ran, but {outcome}", *details)
     if update.is_given:
