@@ -36,6 +36,7 @@ class FaultyLine:
     file: str
     line: int
     worked_example: str
+    refutes_diagnosis: bool = False  # it shows that the mistake which the test has named only looked like the cause
 
 
 class Failure(Exception):

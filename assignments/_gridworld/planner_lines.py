@@ -34,14 +34,16 @@ def locate_evaluation(test: Test, failed: Round) -> FaultyLine | None:
         )
     if found := _forgetting(turn, recording) or _other_sweeps(turn, recording) or _stopping(turn, recording):
         return found
-    table, wrong = results[0], np.flatnonzero(~close(values, due, 1e-4)).tolist()
-    # In-place sweeps pass an error on, so the entry that was written first is the one to show.
-    moments = {state: recording.original(table.last_write(state) or 0, state) for state in wrong}
+    returned = recording.last_return()
+    names = set() if returned is None else recording.variables_read(returned)
+    table = min(results, key=lambda each: (each.variable not in names, each.holds_integers))
+    wrong = np.flatnonzero(~close(values, due, 1e-4)).tolist()
     rewritten = [state for state in wrong if values[state] != turn.before.values[state]]
-    state = min(rewritten or wrong, key=moments.__getitem__)
-    moment = moments[state] if rewritten else recording.original(table.last_write() or 0, state)
-    execution = recording.writes[moment].execution if moment != table.moments[0] or rewritten else -1
-    if execution < 0:
+    # In-place sweeps pass an error on, so the entry that was written first is the one to show.
+    moments = {state: recording.original(table.last_write(state) or 0, state) for state in rewritten}
+    state = min(moments, key=moments.__getitem__, default=wrong[0])
+    execution = recording.writes[moments[state]].execution if rewritten else recording.last_store(table, state)
+    if execution is None or execution < 0:
         return None
     outcome = "made" if rewritten else "left"
     text = (
@@ -186,15 +188,24 @@ def _wrong_entries(
     for table in recording.ingredients(execution):
         content = table.before(moment)
         alike = [part for part in parts if part.shape == table.shape]
-        if not alike or any(np.array_equal(content, each) for each in known):
+        is_something_else = table.holds_integers or (
+            content.any() and any(np.array_equal(content, each) for each in known)
+        )
+        if not alike or is_something_else or table.variable in recording.statement(execution).changes:
             continue
         nearest = min(alike, key=lambda part: (np.count_nonzero(~close(content, part)), np.abs(content - part).sum()))
         wrong = np.flatnonzero(~close(content, nearest, _TOLERANCE)).tolist()
-        writes = {entry: table.last_write(entry, moment) or 0 for entry in wrong}
+        writes = {entry: recording.original(table.last_write(entry, moment) or 0, entry) for entry in wrong}
         # An entry that still has its first value was left out by the line that filled in the others.
         entry = max(wrong, key=lambda entry: (not recording.writes[writes[entry]].is_new_object, -entry), default=None)
         if entry is not None:
-            was_filled = not recording.writes[writes[entry]].is_new_object
-            write = recording.writes[writes[entry] if was_filled else table.last_write(None, moment) or 0]
-            outcome = f"{'made' if entry in write.entries else 'left'} {table.label(entry)} {content.item(entry):z.4g}"
-            yield write.execution, f"{_call(turn)}, this line {outcome}. It should be {nearest.item(entry):z.4g}."
+            write = recording.writes[writes[entry]]
+            writer, verb = write.execution, "made"
+            if (
+                write.is_new_object
+                and (store := recording.last_store(table, entry)) is not None
+                and recording.statement(store) is not recording.statement(writer)
+            ):
+                writer, verb = store, "left"
+            outcome = f"{verb} {table.label(entry)} {content.item(entry):z.4g}"
+            yield writer, f"{_call(turn)}, this line {outcome}. It should be {nearest.item(entry):z.4g}."

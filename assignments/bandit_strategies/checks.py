@@ -6,7 +6,7 @@ from typing import Any
 from _bandits.driver import BanditRun, play_bandit
 from _bandits.problem import CLOSE_RACE, Bandit
 from _bandits.results import expect_mean_reward, expect_reusable_args
-from grader.api import EpisodicAudit, EpisodicRun, Fixed, Softmax, Test, check, named, odd_value
+from grader.api import EpisodicAudit, EpisodicRun, Fixed, Softmax, Test, check, learning_with, named, odd_value
 from reference.bandits import BanditLearner, Gradient, UpperConfidenceBound
 from reference.behaviour import DecayingEpsilonGreedy
 from reference.mistakes import bandit_strategies as known
@@ -38,8 +38,11 @@ AVERAGING = named(
     "count_raised_late",
     "one_count_for_all_arms",
     "keeps_last_reward",
+    "never_averages",
     "sums_rewards",
 )
+# The gradient mode's step size, used in the other modes too.
+AVERAGING += [replace(named(AVERAGING, "never_averages")[0], model=learning_with(step_size=DEFAULTS["alpha"]))]
 SEARCH = named(greedy_mistakes(ARM_CHOICES), "best_search_from_constant")
 GRADIENT_MISTAKES = [
     *draw_mistakes(ARM_CHOICES),

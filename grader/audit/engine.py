@@ -95,7 +95,7 @@ class EpisodicAudit:
 
     def locate(self, test: Test, run: EpisodicRun) -> FaultyLine | None:
         """For a `Wrong` of your own: the line at which the values go wrong in a run like this one."""
-        return self._locate(test, run, self._correct_models(), None)
+        return self._locate(test, run, self._correct_models(), None, False)
 
     def _correct_models(self) -> list[Model]:
         return [Model(self.model, _as_change(reading), tuple(self.free)) for reading in self.readings]
@@ -131,18 +131,20 @@ class EpisodicAudit:
     def _locating(
         self, wrong: Wrong, run: EpisodicRun, models: list[Model], objection: Objection | None = None
     ) -> Wrong:
-        wrong.locate = lambda test: self._locate(test, run, models, objection)
+        named = [each.model for each in self.choice_mistakes if wrong.diagnosis and each.name == wrong.diagnosis.name]
+        learnings = {models[0].changed_by(each).learning for each in named if objection}
+        wrong.locate = lambda test: self._locate(test, run, models, objection, learnings == {models[0].learning})
         return wrong
 
     def _locate(
-        self, test: Test, failed: EpisodicRun, models: list[Model], objection: Objection | None
+        self, test: Test, failed: EpisodicRun, models: list[Model], objection: Objection | None, blames_behaviour: bool
     ) -> FaultyLine | None:
         from grader.audit.locating import audited  # correct work does without it
 
         def has_wrong_result(run: EpisodicRun) -> bool:
             return all(self._difference(model, run) for model in models)
 
-        return audited.locate(test, failed, models, objection, has_wrong_result)
+        return audited.locate(test, failed, models, objection, has_wrong_result, blames_behaviour)
 
     def _cause_of_values(
         self, test: Test, runs: Sequence[EpisodicRun], failed: EpisodicRun, models: list[Model]

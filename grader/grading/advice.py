@@ -21,6 +21,7 @@ class Line(Struct, frozen=True):
     line: int
     source: str
     worked_example: str
+    refutes_diagnosis: bool
 
 
 class Search(Struct, frozen=True):
@@ -36,7 +37,7 @@ def is_worth_making(search: Search, earlier: Sequence[Search]) -> bool:
     """A submission gets one line for each cause, and little time. Students do not see a hidden test's line."""
     earlier = [each for each in earlier if search.hidden or not each.hidden]
     causes = {each.cause for each in earlier if each.found}
-    if causes and (search.cause is None or not causes.isdisjoint({search.cause, None})):
+    if causes and (search.cause is None or search.cause in causes):
         return False
     return sum(max(each.work, _LEAST_WORK) for each in earlier) < _WORK_OF_FURTHER_SEARCHES
 
@@ -60,7 +61,8 @@ def search_for_line(test: Test, wrong: Wrong, hidden: bool, earlier: Sequence[Se
         if faulty:
             place = test.student.layout.place(faulty.file, faulty.line)
             source, example = one_line(place.text.strip()), printable(faulty.worked_example, 1500)
-            search = replace(search, found=Line(one_line(place.file, 1000), place.cell, place.line, source, example))
+            found = Line(one_line(place.file, 1000), place.cell, place.line, source, example, faulty.refutes_diagnosis)
+            search = replace(search, found=found)
     except Exception:  # the code may crash in the added runs, and a recording may be forged
         import logging
 
@@ -69,13 +71,15 @@ def search_for_line(test: Test, wrong: Wrong, hidden: bool, earlier: Sequence[Se
 
 
 def with_lines(results: Sequence[TestResult], searches: Sequence[Search | None]) -> list[TestResult]:
-    """Each result with its own line, or with the one that was found for the same diagnosis."""
+    """Each result with its own line, or the one that was found for the same diagnosis, which that line may refute."""
     made = [search for search in worthwhile(searches) if search.found]
 
     def with_line(result: TestResult, own: Search | None) -> TestResult:
         for search in made:
             is_shared = search.cause and search.cause == result.diagnosis_name and (result.hidden or not search.hidden)
             if result.verdict == "wrong" and (search is own or is_shared) and (found := search.found):
+                if found.refutes_diagnosis:
+                    result = replace(result, diagnosis=None, diagnosis_name=None)
                 place = {"file": found.file, "cell": found.cell, "line": found.line}
                 return replace(result, source=found.source, worked_example=found.worked_example, **place)
         return result

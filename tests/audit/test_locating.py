@@ -259,7 +259,9 @@ class TemporalDifference:
         following = 0 if step.terminated else self.values[step.next_state]
         self.values[step.state] += 0.3 * (step.reward + following - self.values[step.state])
 
-METHODS = AgentMethods(act=lambda agent, state: 0, learn=lambda agent, step: agent.see(step), table=lambda agent: agent.v)
+METHODS = AgentMethods(
+    act=lambda agent, state: 0, learn=lambda agent, step: agent.see(step), table=lambda agent: agent.v
+)
 
 @check
 def values(test):

@@ -1,6 +1,7 @@
 """Locates the fault that an audit has found: plays runs like the failed one, and looks at values, then at choices."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -29,8 +30,12 @@ def locate(
     models: Sequence[Model],
     objection: Objection | None,
     has_wrong_result: Callable[[EpisodicRun], bool],
+    blames_behaviour: bool = False,
 ) -> FaultyLine | None:
-    """`objection` is why the choices were refused. Without one, it was the values."""
+    """`objection` is why the choices were refused. Without one, it was the values.
+
+    With `blames_behaviour`, the test has named a mistake that leaves the values right.
+    """
     play = failed.again or failed.shorter
     if play is None or not failed.planned:
         return None
@@ -49,7 +54,8 @@ def locate(
             owns = {model: _own(run, model, recording, seen, is_to_the_end) for model in models}
             fitting = [model for model, own in owns.items() if own and not own.departure]
             if not fitting and (departed := [own for own in owns.values() if own]):
-                return wrong_write(run, recording, max(departed, key=_how_far))
+                found = wrong_write(run, recording, max(departed, key=_how_far))
+                return found and replace(found, refutes_diagnosis=blames_behaviour)
             fitting = [model for model in fitting if (own := owns[model]) and own.right_writes]
         if not fitting:
             continue

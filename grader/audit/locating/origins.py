@@ -48,6 +48,10 @@ class Origins:
             expression = recording.statement(execution).reads[text]
             if isinstance(expression, ast.Subscript) and isinstance(expression.slice, ast.Name) and type(value) is int:
                 return True  # a policy's action
+            if isinstance(value, list) and any(
+                each.variable == variable_of(expression) for each in recording.tables if len(each.writes) > 1
+            ):
+                return True
             if isinstance(value, list) and depth:
                 setter = recording.setter(variable_of(expression), execution)
                 if setter is not None and self._depends_on_values(setter, depth - 1):
@@ -139,11 +143,27 @@ class Origins:
         return None
 
     def _ready_action(self, options: list[ast.expr], execution: int, action: int) -> tuple[ast.expr, int, None] | None:
-        reads = self._recording.reads(execution)
+        """The option that held the action, or that is the call which returned it."""
+        recording = self._recording
         for option in map(_unwrapped, options if self._is_thorough else ()):
-            if type(value := reads.get(ast.unparse(option))) is int and value == action:
+            if isinstance(option, ast.Call):
+                returns = (each for each in self._returns.get(execution, []) if self._called(option, each))
+                is_it = any(recording.executions[each].returned == action for each in returns)
+            else:
+                is_it = recording.reads(execution).get(ast.unparse(option)) == action
+                if isinstance(option, ast.Name):  # to play an old action again is this line's doing
+                    is_it = is_it and self._is_fresh(recording.setter(option.id, execution), execution)
+            if is_it:
                 return option, execution, None
         return None
+
+    def _called(self, call: ast.Call, execution: int) -> bool:
+        function = self._recording.statement(execution).function
+        return function is not None and variable_of(call.func).lstrip(".") == function.name
+
+    def _is_fresh(self, setter: int | None, reader: int) -> bool:
+        executions = self._recording.executions
+        return setter is not None and executions[setter].clock == executions[reader].clock
 
     def _is_answerable(self, setter: int, entry: ast.Subscript, reader: int) -> bool:
         """Whether the line that filled a table, and not the one that looks the action up in it, made the choice."""
@@ -153,10 +173,16 @@ class Origins:
             entry.slice.elts if isinstance(entry.slice, ast.Tuple) else [entry.slice],
         )
         index = [number for part in parts for number in np.ravel(np.array(reads.get(ast.unparse(part)))).tolist()]
-        if index == self._state:
-            return recording.executions[setter].clock > 0  # a policy that was never improved is still the first one
-        is_fresh = recording.executions[setter].clock == recording.executions[reader].clock
-        return is_fresh and not isinstance(entry.slice, ast.Name)
+        stored = self._assigned(variable_of(entry), setter)[0]
+        statement = recording.statement(setter)
+        is_whole = any(
+            not isinstance(each, ast.Subscript) and variable_of(each) == variable_of(entry)
+            for each in statement.targets
+        )
+        if self._is_fresh(setter, reader) and (not is_whole or isinstance(stored, ast.List)):
+            return True  # a list of the actions that were taken
+        # A policy that was never improved is still the first one.
+        return self._is_thorough and index == self._state and recording.executions[setter].clock > 0
 
     def _assigned(self, variable: str, execution: int) -> tuple[ast.expr | None, int, int | None]:
         for part in self._recording.statement(execution).parts:
@@ -177,7 +203,7 @@ class Origins:
         if function is None or caller < 0:
             return None
         for node in self._recording.statement(caller).nodes:
-            if isinstance(node, ast.Call) and variable_of(node.func).lstrip(".") == function.name:
+            if isinstance(node, ast.Call) and self._called(node, execution):
                 by_name = dict(zip(_parameters(function), node.args, strict=False))
                 by_name |= {each.arg or "": each.value for each in node.keywords}
                 return (by_name[parameter], caller, None) if parameter in by_name else None
@@ -205,5 +231,7 @@ def _parameters(function: Function) -> list[str]:
 def _unwrapped(expression: ast.expr) -> ast.expr:
     match expression:
         case ast.Call(ast.Name("int"), [inner]) | ast.Call(ast.Attribute(inner, "item" | "tolist" | "copy"), []):
+            return _unwrapped(inner)
+        case ast.List([inner]):
             return _unwrapped(inner)
     return expression

@@ -47,7 +47,7 @@ def own_table(recording: Recording, due: Due, result: Floats | None) -> Comparis
         return best
     # The estimates may be right, and go wrong on their way into the result or into the table that the choices read.
     made_of_best = (each for each in accounts if each.table in returned or _is_made_of(recording, each, best))
-    return next((each for each in made_of_best if each.departure and each.written.any()), best)
+    return next((each for each in made_of_best if each.departure), best)
 
 
 def _best_account(
@@ -58,7 +58,8 @@ def _best_account(
     accounts = [Comparison(table, None, np.where(is_missing, blank, sums), due, is_final)]
     for divisor in divisors:
         rises = np.diff(np.nan_to_num(held[divisor]), axis=0)
-        if rises.any() and (rises >= 0).all():
+        is_busy = rises.any(axis=1).sum() >= max(changes_in(sums).any(axis=1).sum() / 2, 1)
+        if is_busy and (rises >= 0).all():
             means = np.where((held[divisor] > 0) & ~is_missing, sums / held[divisor], blank)
             accounts.append(Comparison(table, divisor, means, due, is_final))
     alone = accounts[0]
@@ -87,6 +88,12 @@ def _is_kept(recording: Recording, table: Table) -> bool:
 
 
 def _is_made_of(recording: Recording, account: Comparison, source: Comparison) -> bool:
-    if account.table in (source.table, source.divisor) or min(account.shares_in_step) < _CLOSELY_IN_STEP:
+    if account.table in (source.table, source.divisor) or account.divisor:
         return False
-    return source.table.variable in recording.variables_read(account.table.writes[-1].execution)
+    if account.written.any() and account.shares_in_step[0] < _CLOSELY_IN_STEP:
+        return False
+    store = recording.last_store(account.table, 0)
+    if store is None or source.table.variable not in recording.variables_read(store):
+        return False
+    # With a divisor, the source is not the estimates yet. Without, a table made of it may well be something else.
+    return source.divisor is not None or min(account.shares_in_step) >= _CLOSELY_IN_STEP

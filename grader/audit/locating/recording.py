@@ -138,12 +138,12 @@ class Recording:
         )
         return next(later, len(self.writes))
 
-    def last_store(self, table: Table, index: int) -> int | None:
+    def last_store(self, table: Table, index: int, clock: float = np.inf) -> int | None:
         """The last execution that assigned to the table, even if to no effect. One for this index comes first."""
-        stores = self._setters.get(table.variable, [])
+        stores = [each for each in self._setters.get(table.variable, []) if self.executions[each].clock <= clock]
         if not stores or len(self.runs_of[self.statement(stores[-1])]) == 1 and not self.statement(stores[-1]).parent:
             return None  # that is where the table is made
-        for number in reversed(self.runs_of[self.statement(stores[-1])]):
+        for number in reversed([each for each in self.runs_of[self.statement(stores[-1])] if each <= stores[-1]]):
             targets = (each for each in self.statement(number).targets if isinstance(each, ast.Subscript))
             if any(self.reads(number).get(ast.unparse(each.slice)) == index for each in targets):
                 return number
@@ -181,6 +181,11 @@ class Recording:
             return None
         reads = list(self._described_reads(execution))[:_MAX_SHOWN_READS]
         lines = [text, *details, *([f"The line read {', '.join(reads)}."] if reads else [])]
+        caller = self.executions[execution].caller
+        if caller >= 0 and statement.function and self.statement(caller).function:
+            lines.append(
+                f"`{statement.function.name}` was called from {self.where(self.statement(caller), statement)}."
+            )
         return FaultyLine(statement.file, statement.line, "\n".join(filter(None, lines)))
 
     def where(self, statement: Statement, seen_from: Statement) -> str:

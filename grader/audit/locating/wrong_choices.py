@@ -9,11 +9,13 @@ from grader.audit.bets import Bets
 from grader.audit.choices import Choices
 from grader.audit.locating.origins import Origins
 from grader.audit.locating.recording import Recording, figure
+from grader.audit.locating.statements import Statement
 from grader.audit.objections import Objection
 from grader.errors import FaultyLine
 
 _MAX_FOLLOWED = 400  # steps
 _CLEAR = 3.5  # standard deviations
+_MANY = 10  # exploring steps that were due. A correct line misses them all once in 20,000 times
 _CHANCES_DIFFER = 0.003
 _MAX_SHOWN = 8  # probabilities
 _UNEVEN = "This line draws the exploring steps, which must treat every {} alike."
@@ -66,7 +68,8 @@ def wrong_choice(
         return _wrongly_drawn(steps, informed | blind, is_last_look and objection.row is None)
     strays = [row for row in informed if choices.explored[row]]
     if blind and strays:
-        return steps.blame_step(strays[0], informed[strays[0]])
+        origin = steps.origins.of_step(strays[0], thorough=True)
+        return None if origin is None else steps.blame_step(strays[0], origin)
     return _wrongly_explored(steps, informed, blind, objection) if is_last_look else None
 
 
@@ -150,7 +153,7 @@ def _one_way_only(steps: _Steps, executions: dict[int, int], objection: Objectio
     if found := _other_chances(steps, executions):
         return found
     if steps.lines_of(executions) != 1:
-        return None
+        return _never_exploring(steps, executions)
     last, choices = max(executions.values()), steps.choices
     is_blind, explored = steps.is_blind(last), choices.explored[list(executions)]
     if is_blind and objection.row is None and _explores_unevenly(objection):
@@ -159,13 +162,28 @@ def _one_way_only(steps: _Steps, executions: dict[int, int], objection: Objectio
         return None
     if not choices.epsilon_range and (is_blind or not explored.any()):
         coin = steps.origins.condition(last)
-        if coin is not None and (is_blind or choices.chance_of_exploring[list(executions)].sum() > 10):
+        if coin is not None and (is_blind or choices.chance_of_exploring[list(executions)].sum() > _MANY):
             way = "explore" if is_blind else "be greedy"
             text = f"This line is the coin. In a short run it chose to {way} on all of {len(executions)} steps."
             return steps.recording.blame(coin, text)
-    if objection.row is not None and not explored.any():
-        return None
+    if objection.row is not None and not (explored.any() and choices.run.coin):
+        return None  # the impossible step of the test did not come again
     return steps.recording.blame(last, "This line makes the choices. The estimates were right in a short run.")
+
+
+def _never_exploring(steps: _Steps, executions: dict[int, int]) -> FaultyLine | None:
+    """Of several lines that choose, the one that is always greedy, with no coin before it."""
+    recording, choices = steps.recording, steps.choices
+    rows_of: dict[Statement, list[int]] = {}
+    for row, execution in executions.items():
+        rows_of.setdefault(recording.statement(execution), []).append(row)
+    exploring = [executions[row] for row in executions if choices.explored[row]]
+    for rows in rows_of.values() if exploring and not choices.epsilon_range else ():
+        is_overdue = not choices.explored[rows].any() and choices.chance_of_exploring[rows].sum() > _MANY
+        if is_overdue and steps.origins.fork(executions[rows[0]], exploring[0]) is None:
+            text = f"In a short run this line chose {len(rows)} actions, and never explored."
+            return recording.blame(executions[rows[0]], text)
+    return None
 
 
 def _explores_unevenly(objection: Objection) -> bool:

@@ -9,6 +9,7 @@ from grader.audit.locating.recording import Recording, Table, contrast, figure
 from grader.audit.locating.statements import Statement, variable_of
 from grader.audit.locating.timeline import Comparison
 from grader.audit.run import EpisodicRun
+from grader.checks.values import close
 from grader.errors import FaultyLine
 
 _MAX_QUOTED = 6  # steps or rewards
@@ -53,9 +54,14 @@ def _miscalculated(
     column = min(columns, key=simplicity)
     entry, table = int(own.due.entries[column]), own.table
     only_divisor_moved = not (moments(table, column) or own.due.changed[row, column])
-    if own.divisor and (only_divisor_moved or _is_miscounted(run, own.divisor, row, entry)):
+    if own.divisor and (only_divisor_moved or _is_miscounted(run, recording, own, row, column)):
         table = own.divisor
-    if not (found := moments(table, column)):
+    if not (found := moments(table, column)) and table is own.divisor:
+        store = recording.last_store(table, entry, clock=row)
+        got, due = _figures(own, row, column)
+        text = f"{_when(run, row)}: this line did not raise the count, so {_label(own, entry)} became {got}."
+        return None if store is None else recording.blame(store, f"{text} It should be {due}.")
+    if not found:
         return _left_out(run, recording, own, row, column) if own.due.changed[row, column] else None
     executions = [recording.writes[recording.original(moment, entry)].execution for moment in found]
     if min(executions) < 0:
@@ -71,14 +77,13 @@ def _miscalculated(
     return recording.blame(executions[-1], text, _experience(run, own, row, entry), _about_integers(own.table))
 
 
-def _is_miscounted(run: EpisodicRun, counts: Table, row: int, entry: int) -> bool:
-    """A count is right if it is that of the entry's visits, or of the episodes that had one."""
-    pairs = zip(counts.writes, counts.moments, strict=True)
-    count = counts.before(next((moment for write, moment in pairs if write.clock > row), np.inf)).item(entry)
-    visits = _visits(run, counts.shape, row, entry)
-    is_whole = all(value.is_integer() for write in counts.writes for value in write.values)
-    episodes = len(set(run.trace.episode_numbers[visits].tolist()))
-    return is_whole and run.unit == "step" and count not in (len(visits), episodes)
+def _is_miscounted(run: EpisodicRun, recording: Recording, own: Comparison, row: int, column: int) -> bool:
+    """The sum is right if some count gives the right mean: that of the visits, of their episodes, or of the starts."""
+    entry = int(own.due.entries[column])
+    total, due = own.table.before(_first_moment(recording, row + 1)).item(entry), own.due.low[row, column]
+    visits = _visits(run, own.table.shape, row, entry)
+    episodes, starts = set(run.trace.episode_numbers[visits].tolist()), np.isin(visits, run.trace.starts).sum()
+    return bool(total) and any(count and close(total / count, due) for count in (len(visits), len(episodes), starts))
 
 
 def _started_wrongly(recording: Recording, own: Comparison) -> FaultyLine | None:
@@ -98,7 +103,9 @@ def _started_wrongly(recording: Recording, own: Comparison) -> FaultyLine | None
     return FaultyLine(outside[0].file, outside[0].line, text)
 
 
-def _left_out(run: EpisodicRun, recording: Recording, own: Comparison, row: int, column: int, only_if_skipped: bool = False) -> FaultyLine | None:
+def _left_out(
+    run: EpisodicRun, recording: Recording, own: Comparison, row: int, column: int, only_if_skipped: bool = False
+) -> FaultyLine | None:
     """The learner changed an entry, and the code did not: the update's line, or the one that kept it from running."""
     entry = int(own.due.entries[column])
     row = int(np.flatnonzero(own.due.changed[: row + 1, column])[-1])
@@ -141,7 +148,9 @@ def _guard(recording: Recording, update: Statement, window: list[int]) -> int | 
         following = (each for each in window[position + 1 :] if _share_a_call(recording, each, number))
         after = next(following, None) if statement in conditions else None
         if after is not None and recording.statement(after).node not in _branch(update, statement):
-            return number
+            other_way = recording.statement(after)
+            if update.changes.isdisjoint(other_way.changes if other_way.parent is statement else ()):
+                return number
         is_exit = isinstance(statement.node, ast.Break | ast.Continue | ast.Return)
         if is_exit and position and statement.function is update.function and _cuts_off(statement, update, has_run):
             return window[position - 1] if recording.statement(window[position - 1]) is statement.parent else number

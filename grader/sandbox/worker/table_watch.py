@@ -123,7 +123,7 @@ class TableWatch:
     def _watch_each_attribute(self, objects: _Watched, first: Any) -> None:
         """A list of objects, such as one for each arm, holds a table for each of their attributes."""
         for key, member in vars(first).items():
-            if isinstance(member, NUMBERS) and (slot := (objects.name, f".{key}")) not in self._watched:
+            if isinstance(member, NUMBERS + _CONTAINERS) and (slot := (objects.name, f".{key}")) not in self._watched:
 
                 def column(key: str = key) -> list[Any]:
                     return [getattr(each, key, math.nan) for each in objects.get()]
