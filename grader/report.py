@@ -120,6 +120,8 @@ class Report(Struct, kw_only=True, rename="camel", frozen=True):
     warnings: tuple[str, ...] = ()  # about the submission as a whole; they cost no points
     check_command: str = "rlgrade check"  # what checks this submission on the student's machine
     assignment_title: str = ""
+    is_recorded: bool = False  # the tests were a handout's recording, which catches less than grading does
+    unrecorded_tests: tuple[str, ...] = ()  # the public ones that the recording lacks
 
     @property
     def status(self) -> str:

@@ -63,6 +63,8 @@ class Spec(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
     tests: dict[str, TestSettings] = {}
     options: dict[str, Any] = {}  # the checks' own settings
     withheld_tests: Annotated[int, Meta(ge=0)] = 0  # set in a handout: how many hidden tests were taken out
+    is_recorded: bool = False  # set in a handout whose tests are a recording of the real ones
+    unrecorded_tests: tuple[str, ...] = ()  # set in such a handout: the public tests that it lacks
 
     @property
     def is_notebook(self) -> bool:

@@ -7,6 +7,7 @@ import os
 import sys
 from collections.abc import Sequence
 from contextlib import nullcontext
+from pathlib import Path
 from types import ModuleType
 
 from grader.errors import CannotGrade
@@ -28,6 +29,8 @@ def _commands() -> dict[str, ModuleType]:
     """Imported here, so that the head start comes first."""
     from grader.cli import catalogue, check, doctor, export, figures, grade, gradebook, handout, new, verify
 
+    if not (Path(__file__).parents[1] / "authoring").is_dir() and Path(__file__).is_file():  # as a handout installs us
+        return {"check": check}
     return {
         "list": catalogue,
         "check": check,

@@ -10,12 +10,7 @@ class PassRate(NamedTuple):
 
     def interval(self) -> tuple[float, float]:
         """The exact 95% interval (Clopper and Pearson)."""
-        from scipy.special import betaincinv
-
-        failed = self.runs - self.passed
-        low = betaincinv(self.passed, failed + 1, 0.025) if self.passed else 0
-        high = betaincinv(self.passed + 1, failed, 0.975) if failed else 1
-        return float(low), float(high)
+        return _lowest_rate(self.passed, self.runs), 1 - _lowest_rate(self.runs - self.passed, self.runs)
 
     def chance_of(self, more: int) -> float:
         """That `more` fresh seeds all pass, when every pass rate was equally likely beforehand (Laplace's rule)."""
@@ -24,3 +19,16 @@ class PassRate(NamedTuple):
     def __str__(self) -> str:
         low, high = self.interval()
         return f"{self.passed} of {self.runs} seeds (95% interval {low:.0%} to {high:.0%})"
+
+
+def _lowest_rate(passed: int, runs: int) -> float:
+    """The rate at which so many passes or more have a chance of 2.5%. By bisection, since a handout has no scipy."""
+    if not passed:
+        return 0.0
+    ways = {count: math.log(math.comb(runs, count)) for count in range(passed, runs + 1)}
+    low, high = 0.0, 1.0
+    for _ in range(45):
+        rate = (low + high) / 2
+        logs = (way + count * math.log(rate) + (runs - count) * math.log1p(-rate) for count, way in ways.items())
+        low, high = (rate, high) if sum(map(math.exp, logs)) < 0.025 else (low, rate)
+    return low

@@ -39,6 +39,8 @@ def summarise(assignment: Assignment, student: str, tests: Sequence[str], outcom
         graded_file=outcomes[0].graded_file,
         warnings=outcomes[0].warnings,
         assignment_title=spec.title,
+        is_recorded=spec.is_recorded,
+        unrecorded_tests=spec.unrecorded_tests,
     )
 
 

@@ -24,6 +24,7 @@ from grader.submission.files import is_litter, is_python, neighbours_used
 from grader.submission.wanted import other_files, template_files
 
 _NEVER_FOR_STUDENTS = ("solution.py", "solution.ipynb", "accepted", "wrong")
+_OPTIONS_OF_THRESHOLDS = ("threshold", "evaluation_episodes", "pretrained")  # all others are settled in a recording
 
 
 @dataclass(frozen=True)
@@ -61,23 +62,37 @@ def freeze(assignment: Assignment) -> Frozen:
 def freeze_public(assignment: Assignment) -> Frozen:
     """Without the hidden tests, their names, or any code, data or option that only they use."""
     public = [assignment.tests[name] for name in assignment.public_tests]
-    if not public:
-        raise CannotGrade(f"All tests of {assignment.name} are hidden, so students would have nothing to check.")
     sources = _public_sources(assignment, public)
-    spec = _spec_for(assignment, public)
+    spec = replace(_spec_without_others(assignment, public), options=_public_options(assignment, sources))
+    return _frozen(assignment, spec, sources)
+
+
+def freeze_recorded(assignment: Assignment, families: Collection[str], files: Mapping[str, bytes]) -> Frozen:
+    """With `files` in place of all the tests' own. They hold the tests of those `families`."""
+    kept = [case for case in assignment.tests.values() if case.family in families]
+    public = (assignment.tests[name].family for name in assignment.public_tests)
+    options = assignment.spec.options
+    spec = replace(
+        _spec_without_others(assignment, kept),
+        options={key: value for key, value in options.items() if plain_key(key) in _OPTIONS_OF_THRESHOLDS},
+        is_recorded=True,
+        unrecorded_tests=tuple(dict.fromkeys(family for family in public if family not in families)),
+    )
+    folder = assignment.folder
+    return _frozen(assignment, spec, {folder / name: _Source(content, folder) for name, content in files.items()})
+
+
+def _spec_without_others(assignment: Assignment, kept: list[TestCase]) -> Spec:
+    spec, names = _spec_for(assignment, kept), [case.name for case in kept]
     scoring = spec.scoring
     if scoring.expression:
-        the_rest = f"avg({', '.join(map(repr, assignment.public_tests))})"
+        the_rest = f"avg({', '.join(map(repr, names))})"
         tree = calculators.parse(scoring.expression)
-        formula = calculators.formula_of(tree, lambda test: repr(test) if test in assignment.public_tests else the_rest)
+        formula = calculators.formula_of(tree, lambda test: repr(test) if test in names else the_rest)
         scoring = replace(scoring, expression=formula)
-    spec = replace(
-        spec,
-        scoring=scoring,
-        options=_public_options(assignment, sources),
-        withheld_tests=len(assignment.tests) - len(public),
-    )
-    return _frozen(assignment, spec, sources)
+    elif not any(case.settings.weight for case in kept):
+        scoring = replace(scoring, calculator="uniform")
+    return replace(spec, scoring=scoring, withheld_tests=len(assignment.tests) - len(assignment.public_tests))
 
 
 def _frozen(assignment: Assignment, spec: Spec, sources: dict[Path, _Source]) -> Frozen:

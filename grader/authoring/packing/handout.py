@@ -2,6 +2,7 @@
 
 import re
 import tempfile
+from dataclasses import dataclass
 from pathlib import Path
 
 from grader.assignment.catalogue import SPEC_FILE
@@ -9,12 +10,15 @@ from grader.assignment.handout_settings import HANDOUT_FILE
 from grader.assignment.layers import locate
 from grader.assignment.loading import Assignment, load_assignment
 from grader.assignment.offered import STAND_INS, Offered, module_name
-from grader.assignment.packages import pip_names
+from grader.assignment.packages import DEFAULT_PACKAGES, pip_names
 from grader.assignment.variants import variant_of
 from grader.authoring.packing.filling import filled, write_files
-from grader.authoring.packing.freezing import Frozen, freeze_public
+from grader.authoring.packing.freezing import Frozen, freeze_public, freeze_recorded
 from grader.authoring.packing.notebook_cells import with_handout_cells
 from grader.authoring.packing.wheel import build_wheel
+from grader.authoring.packing.checker import checker_files, checker_requirements
+from grader.authoring.recording.recorder import Recording, record
+from grader.recorded.storage import RECORDING_FILE
 from grader.errors import CannotGrade
 from grader.submission.files import imported_names
 from grader.submission.notebooks.cells import is_notebook
@@ -23,12 +27,31 @@ from grader.submission.sources import source_of
 _OURS = ".rlgrade"  # hidden, so it is not taken for the student's work
 
 
-def handout_files(assignment: Assignment) -> dict[str, bytes]:
-    frozen, (wheel_name, wheel) = freeze_public(assignment), build_wheel()
-    spec = assignment.spec
-    _confirm_public_tests(assignment, frozen)
-    template = _template(assignment)
-    values = {"spec": spec, "reference": f"{_OURS}/{frozen.reference}", "first_test": assignment.public_tests[0]}
+@dataclass(frozen=True)
+class Handout:
+    files: dict[str, bytes]
+    reference: str  # what `find_assignment` takes for its tests, relative to where `files` are written
+    recording: Recording | None  # None if it has the tests themselves
+
+
+def make_handout(assignment: Assignment, with_reference: bool = False) -> Handout:
+    """Its tests are a recording, which holds no answer as code. `with_reference` gives the tests themselves."""
+    if not assignment.public_tests:
+        raise CannotGrade(f"All tests of {assignment.name} are hidden, so students would have nothing to check.")
+    spec, template = assignment.spec, _template(assignment)
+    template_code = source_of(spec.file, template).whole
+    stand_ins = _stand_ins_for(template_code, assignment.offered)
+    if with_reference:
+        recording, frozen, (wheel_name, wheel) = None, freeze_public(assignment), build_wheel()
+        _confirm_public_tests(assignment, frozen)
+    else:
+        recording = record(assignment)
+        frozen = _frozen_recording(assignment, recording)
+        needed = _packages_needed(assignment, template_code) | recording.packages
+        wheel_name, wheel = build_wheel(checker_files(), checker_requirements(needed, spec.is_notebook))
+    reference = f"{_OURS}/{frozen.reference}"
+    first_test = next(name for name, case in assignment.tests.items() if case.family in frozen.spec.tests)
+    values = {"spec": frozen.spec, "reference": reference, "first_test": first_test}
     files = {
         spec.file: template,
         "task.md": variant_of(assignment, "task.md"),
@@ -41,10 +64,29 @@ def handout_files(assignment: Assignment) -> dict[str, bytes]:
         ".gitlab-ci.yml": filled("gitlab-pipeline"),
         f"{_OURS}/{wheel_name}": wheel,
     }
-    files = (
-        assignment.offered.helpers | _stand_ins_for(source_of(spec.file, template).whole, assignment.offered) | files
-    )
-    return files | {f"{_OURS}/{name}": content for name, content in frozen.files().items()}
+    files |= {f"{_OURS}/{name}": content for name, content in frozen.files().items()}
+    return Handout(assignment.offered.helpers | stand_ins | files, reference, recording)
+
+
+def _frozen_recording(assignment: Assignment, recording: Recording) -> Frozen:
+    if not recording.tests:
+        name, reason = next(iter(recording.left_out.items()))
+        raise CannotGrade(
+            f"No public test of {assignment.name} can be recorded for a handout. '{name}' cannot, because {reason}. "
+            "Add a public test with `expect_value`, or give students the tests' code with --with-reference."
+        )
+    files = {"checks.py": filled("recorded-checks"), RECORDING_FILE: recording.content}
+    return freeze_recorded(assignment, recording.tests, files)
+
+
+def _packages_needed(assignment: Assignment, template: bytes) -> set[str]:
+    """The default packages are large, so students get those that their first files import. They may add the others."""
+    offered = assignment.offered
+    imported = set().union(*map(_modules_imported, [template, *offered.helpers.values()]))
+    if imported & set(map(module_name, offered.stand_ins)):
+        imported.add("gymnasium")
+    listed = assignment.spec.packages
+    return imported if listed == DEFAULT_PACKAGES else imported | set(listed)
 
 
 def _template(assignment: Assignment) -> bytes:

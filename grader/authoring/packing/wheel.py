@@ -7,7 +7,7 @@ import zipfile
 from collections.abc import Collection, Mapping
 from importlib import metadata
 
-from grader.own_code import code_digest, code_files
+from grader.own_code import code_files, digest
 
 _WHEEL = b"Wheel-Version: 1.0\nGenerator: rlgrade\nRoot-Is-Purelib: true\nTag: py3-none-any\n"
 
@@ -16,13 +16,17 @@ def requirements() -> list[str]:
     return [line for line in metadata.requires("rlgrade") or [] if "extra ==" not in line]
 
 
-def build_wheel() -> tuple[str, bytes]:
-    """Its file name and content. The version ends in a hash of the code, so that pip replaces any other copy."""
-    installed, files = metadata.distribution("rlgrade"), code_files()
-    version = f"{installed.version.partition('+')[0]}+h{code_digest()[:10]}"
+def build_wheel(code: Mapping[str, bytes] | None = None, needs: list[str] | None = None) -> tuple[str, bytes]:
+    """Its file name and content. By default it has all the code, and needs all the requirements.
+
+    The version ends in a hash of both, so that pip replaces any other copy.
+    """
+    installed, files = metadata.distribution("rlgrade"), dict(code or code_files())
+    needs = requirements() if needs is None else needs
+    version = f"{installed.version.partition('+')[0]}+h{digest(files | dict.fromkeys(needs, b''))[:10]}"
     headers = ["Metadata-Version: 2.1", "Name: rlgrade", f"Version: {version}"]
     headers += [f"Requires-Python: {installed.metadata['Requires-Python']}"]
-    headers += [f"Requires-Dist: {line}" for line in requirements()]
+    headers += [f"Requires-Dist: {line}" for line in needs]
     info = f"rlgrade-{version}.dist-info"
     files[f"{info}/METADATA"] = "\n".join([*headers, ""]).encode()
     files[f"{info}/WHEEL"] = _WHEEL

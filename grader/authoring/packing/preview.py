@@ -1,0 +1,69 @@
+"""Shows an author what a handout holds, and what its tests catch."""
+
+import tempfile
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from grader.assignment.layers import locate
+from grader.assignment.loading import Assignment, load_assignment
+from grader.authoring.examples import Example, examples_of, solution_of
+from grader.authoring.packing.filling import write_files
+from grader.authoring.packing.handout import Handout
+from grader.authoring.recording.recorder import Recording
+from grader.grading.pipeline import grade
+from grader.report import Report
+from grader.reports.wording import main_cause
+from grader.sandbox.launcher import Sandbox
+
+
+def describe_recording(recording: Recording | None) -> list[str]:
+    if recording is None:
+        return ["This handout holds the public tests' code and the reference. Students can copy answers from it."]
+    lines = [f"Recorded the public tests: {', '.join(recording.tests)}."]
+    if recording.weaker:
+        lines.append(f"In a weaker form: {', '.join(recording.weaker)}.")
+    lines += [f"Left out: {name}, because {reason}." for name, reason in recording.left_out.items()]
+    if recording.definitions:
+        lines.append(f"Students can read this code, which runs beside theirs: {', '.join(recording.definitions)}.")
+    return lines
+
+
+@dataclass(frozen=True)
+class Preview:
+    reports: list[tuple[Example, Report]]
+
+    @property
+    def wrongly_failed(self) -> list[str]:
+        return [example.name for example, report in self.reports if example.kind == "right" and _is_caught(report)]
+
+    def __str__(self) -> str:
+        width = max(len(example.name) for example, _ in self.reports)
+        lines = [f" {example.name:{width}}  {_outcome(example, report)}" for example, report in self.reports]
+        caught = [_is_caught(report) for example, report in self.reports if example.kind == "wrong"]
+        lines.append(f"The handout catches {sum(caught)} of {len(caught)} wrong examples.")
+        if self.wrongly_failed:
+            lines.append(f"It fails right work: {', '.join(self.wrongly_failed)}. Hide the tests that do, and try again.")
+        return "\n".join(lines)
+
+
+def _is_caught(report: Report) -> bool:
+    return any(result.verdict != "passed" for result in report.test_results)
+
+
+def _outcome(example: Example, report: Report) -> str:
+    if example.kind == "right":
+        return f"FAILS   {main_cause(report)}" if _is_caught(report) else "passes"
+    return f"caught  {main_cause(report)}" if _is_caught(report) else "MISSED"
+
+
+def preview(assignment: Assignment, handout: Handout, jobs: int | None = None) -> Preview:
+    """With the solution, the template and the examples of the handout's edition."""
+    examples = [solution_of(assignment)]
+    if assignment.edition is None:
+        examples = [each for each in examples_of(assignment) if each.assignment.edition is None]
+    with tempfile.TemporaryDirectory() as folder:
+        write_files(Path(folder), handout.files)
+        theirs = load_assignment(*locate(handout.reference, Path(folder)))
+        orders = [replace(each.order(0), assignment=theirs, tests=theirs.public_tests) for each in examples]
+        reports = grade(orders, Sandbox(private=theirs.private_folders, required=False), jobs)
+    return Preview(list(zip(examples, reports, strict=True)))

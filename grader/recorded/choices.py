@@ -1,0 +1,134 @@
+"""Judges the action on one recorded step, from many runs that are led up to that step and then left to chance."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from grader.checks.evalues import Tally, refuting
+from grader.recorded.records import Policy, RecordedChoices, Words
+from grader.sandbox.worker.steering.following import Walk
+from reference.arrays import Floats, Ints
+
+_SETTLED_FROM = 8  # grading counts over a whole run, so it lets a slightly other rate on the first steps pass
+_COST_OF_A_START = 40  # in steps
+_LEAST_HINT = 0.002  # in nats for a step
+_SHOWS_IN_GRADING = 10.0  # in nats for a whole run. A smaller fault could pass there, so it must pass here
+_SURPRISE = 3.0  # in nats
+
+
+class Sample(NamedTuple):
+    row: int
+    counts: Ints  # of each action
+
+    def impossible_under(self, policy: Policy) -> int | None:
+        impossible = (self.counts > 0) & ~(policy.chances[self.row] > 0)
+        return int(impossible.argmax()) if impossible.any() else None
+
+
+def tallies(sample: Sample, policy: Policy, choices: RecordedChoices, names: list[str]) -> list[Tally]:
+    """The greedy actions are counted together, since ties may be broken in any way."""
+    counts, total = sample.counts, int(sample.counts.sum())
+    chances, greedy = policy.chances[sample.row].astype(float), policy.greedy[sample.row]
+    rate, explored = float(chances[~greedy].sum()), int(counts[~greedy].sum())
+    found = []
+    if 1e-6 < rate < 1 - 1e-6 and (explored > rate * total or not choices.is_rate_free):
+        found.append(Tally("you chose another than the best", total, rate * total, explored))
+    lead = "when exploring, you chose" if choices.has_greedy_step else "you chose"
+    for action in np.flatnonzero(~greedy & (chances > 0)):
+        if (share := chances[action] / rate) < 1 - 1e-6:
+            found.append(Tally(f"{lead} {names[action]}", explored, share * explored, int(counts[action])))
+    return found
+
+
+def surprise(tally: Tally) -> float:
+    _, trials, expected, observed = tally
+    pairs = (observed, expected), (trials - observed, trials - expected)
+    return float(sum(count * np.log(count / mean) for count, mean in pairs if count))
+
+
+def is_suspicious(sample: Sample, choices: RecordedChoices, words: Words) -> bool:
+    def under(policy: Policy) -> bool:
+        found = tallies(sample, policy, choices, words.actions)
+        return any(surprise(each) > _SURPRISE + (number > 0) for number, each in enumerate(found))
+
+    return all(map(under, choices.readings))
+
+
+def objection(sample: Sample, choices: RecordedChoices, words: Words, false_fail_rate: float) -> str | None:
+    """None if some reading could have given the sample."""
+    found = [_objection(sample, policy, choices, words, false_fail_rate) for policy in choices.readings]
+    return found[0] if all(found) else None
+
+
+def _objection(sample: Sample, policy: Policy, choices: RecordedChoices, words: Words, rate: float) -> str | None:
+    row, total = sample.row, int(sample.counts.sum())
+    state = "" if words.states[row] is None else f" in state {words.states[row]}"
+    if (action := sample.impossible_under(policy)) is not None:
+        values, greedy = choices.values[row], policy.greedy[row]
+        best = int(np.where(greedy if greedy.any() else policy.chances[row] > 0, values, -np.inf).argmax())
+        took = f"{words.places[row]}: you {words.verb} {words.actions[action]}{state}"
+        if values[best] > values[action]:
+            contrast = f"{values[best]:z.4f} against {values[action]:z.4f}"
+            return f"{took}, but {words.experience} {words.actions[best]} the best ({contrast})."
+        return f"{took}, where a correct solution takes {words.actions[best]}."
+    tally = refuting(tallies(sample, policy, choices, words.actions), rate)
+    if tally is None or surprise(tally) / total * choices.judged.sum() < _SHOWS_IN_GRADING:
+        return None
+    return f"{words.places[row]}{state} was played {total:,} times, after the same steps. There {tally}"
+
+
+def telling_rows(walk: Walk, choices: RecordedChoices) -> list[tuple[int, bool]]:
+    """The steps that are worth sampling, each with whether there is a reason to doubt it."""
+    policy = choices.readings[0]
+    rows = [(row, True) for row in _hinted_rows(walk, choices)]
+    if walk.ending == "other_action" and choices.judged[walk.rows]:
+        is_impossible = not any(each.chances[walk.rows, walk.action] > 0 for each in choices.readings)
+        if is_impossible:
+            return [(walk.rows, True)]
+        if walk.rows >= _SETTLED_FROM or not choices.has_greedy_step:
+            rows.append((walk.rows, False))
+    is_random = (policy.chances * ~policy.greedy).sum(axis=1) > 0.05
+    is_plain = policy.greedy.sum(axis=1) <= 1
+    is_reached = np.arange(len(is_plain)) <= walk.rows
+    usable = np.flatnonzero(is_random & is_plain & is_reached & choices.judged)
+    settled = usable[usable >= _SETTLED_FROM]
+    routine = settled[:1] if len(settled) else usable[-1:]
+    return rows + [(int(row), False) for row in routine if row not in dict(rows)]
+
+
+def _hinted_rows(walk: Walk, choices: RecordedChoices) -> list[int]:
+    """Where the code's draws suggest most plainly, for the time that it takes to get there, that its policy is off."""
+    if choices.is_rate_free:
+        return []
+    greedy = choices.readings[0].greedy
+    guesses: dict[int, Floats] = {row: np.array(weights) for row, weights in walk.weights.items()}
+    for row, rate in walk.rates.items():
+        if row < len(greedy) and greedy[row].any():
+            guesses[row] = rate / greedy.shape[1] + (1 - rate) * greedy[row] / greedy[row].sum()
+    rows = np.array([row for row in guesses if min(_SETTLED_FROM, walk.rows) <= row < len(greedy)], int)
+    if not len(rows := rows[choices.judged[rows]]):
+        return []
+    guessed = np.array([guesses[row] for row in rows])
+    gaps = [_divergence(guessed, each.chances[rows], each.greedy[rows]) for each in choices.readings]
+    gap = np.min(gaps, axis=0)
+    best = int((gap / (rows + _COST_OF_A_START)).argmax())
+    return [int(rows[best])] if gap[best] > _LEAST_HINT else []
+
+
+def _divergence(guessed: Floats, chances: Floats, greedy: np.ndarray) -> Floats:
+    def pooled(table: Floats) -> Floats:
+        return np.column_stack([table * ~greedy, (table * greedy).sum(axis=1)]) + 1e-4
+
+    theirs, ours = pooled(guessed), pooled(chances.astype(float))
+    return np.asarray((theirs * np.log(theirs / ours)).sum(axis=1))
+
+
+def fit_of(sample: Sample, policy: Policy, choices: RecordedChoices, words: Words, level: float) -> float | None:
+    """The log-likelihood of a sample under a mistake. None if the mistake does not explain it."""
+    if sample.row >= len(policy.chances) or sample.impossible_under(policy) is not None:
+        return None
+    if refuting(tallies(sample, policy, choices, words.actions), level):
+        return None
+    chances, greedy = policy.chances[sample.row].astype(float), policy.greedy[sample.row]
+    pooled = np.where(greedy, chances[greedy].sum(), chances)
+    return float(sample.counts @ np.log(np.maximum(pooled, 1e-9)))

@@ -1,0 +1,122 @@
+"""Plays a recorded test."""
+
+import functools
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import Any
+
+from grader.assignment.check_decorator import Check
+from grader.checks.test import Test
+from grader.errors import Failure, Wrong
+from grader.recorded.pins import goes_as_recorded
+from grader.recorded.records import Item, Request, Rerun, Run
+from grader.recorded.runs import Finding, Leader, cause_of_choices, cause_of_tables, has_known_wrong_values
+from grader.recorded.storage import RECORDING_FILE, read_recording
+
+NOT_JUDGED = "Partly not judged: your code went another way than the recorded one, which need not be a fault."
+
+
+def recorded_checks(checks_file: str) -> dict[str, Check]:
+    """The checks of the recording that lies beside a handout's checks.py."""
+    tests = read_recording(Path(checks_file).with_name(RECORDING_FILE))
+    return {name: Check(functools.partial(play, each.items), each.title, name=name) for name, each in tests.items()}
+
+
+def play(items: list[Item], test: Test) -> None:
+    player = _Player(test)
+    player.play(items)
+    if not player.has_judged_all:
+        test.note(NOT_JUDGED)
+
+
+class _Player:
+    def __init__(self, test: Test) -> None:
+        self.has_judged_all = True
+        self._test = test
+        self._leader: Leader | None = None
+        self._follows_the_record = True  # all replies so far were the solution's
+
+    def play(self, items: list[Item]) -> None:
+        if any(isinstance(item, Run) for item in items):
+            self._leader = self._leader or Leader(self._test)
+        findings: list[Finding] = []
+        for item in items:
+            try:
+                with _shown(item):
+                    findings += self._play(item)
+            except Failure as failure:
+                if any(each.fault for each in findings):
+                    break
+                if failure.verdict == "crashed" and item.retries is not None:
+                    self._retry(failure, item.retries)
+                else:
+                    self._fall_back(failure, item.fallback)
+                return
+        self.has_judged_all &= all(each.is_judged for each in findings)
+        self._conclude(findings)
+
+    def _play(self, item: Item) -> list[Finding]:
+        match item:
+            case Run():
+                assert self._leader
+                return [self._leader.judge(item)]
+            case Rerun():
+                item.function(self._test, *item.arguments, **item.keywords)
+            case Request() if self._follows_the_record:
+                self._follows_the_record = self._repeat(item)
+                self.has_judged_all &= self._follows_the_record
+        return []
+
+    def _repeat(self, request: Request) -> bool:
+        try:
+            reply: Any = self._test.student.run(request.function, *request.arguments)
+        except Failure as failure:
+            if not (request.raises and failure.exception_name):
+                raise
+            return failure.exception_name == request.raises
+        if request.must_raise:
+            raise Wrong(f"Your code should raise {request.raises}.")
+        return not request.raises and goes_as_recorded(reply, request.pins)
+
+    def _conclude(self, findings: list[Finding]) -> None:
+        faulty = [each for each in findings if each.fault]
+        if has_known_wrong_values(findings) and not any(each.run.judges_table for each in findings):
+            self.has_judged_all &= not faulty
+            faulty = [each for each in faulty if not each.is_about_choices]
+        if not faulty:
+            return
+        first = min(faulty, key=lambda each: each.is_about_choices)
+        assert first.fault
+        if first.fault.diagnosis is None:
+            first.fault.diagnosis = (cause_of_choices if first.is_about_choices else cause_of_tables)(findings)
+        first.fault.message += f"\n{first.run.call}"
+        self._fall_back(first.fault, first.run.fallback)
+
+    def _retry(self, crash: Failure, retries: list[Item]) -> None:
+        """What the real test would do after a retry is not recorded."""
+        self.has_judged_all = False
+        for item in retries:
+            with suppress(Failure):
+                self.play([item])
+                return
+        if retries:
+            raise crash
+
+    def _fall_back(self, failure: Failure, fallback: list[Item] | None) -> None:
+        if fallback is None:
+            raise failure
+        self.has_judged_all &= bool(fallback)
+        try:
+            self.play(fallback)
+        except Failure:
+            raise failure from None
+
+
+@contextmanager
+def _shown(item: Item) -> Iterator[None]:
+    try:
+        yield
+    except Failure as failure:
+        failure.message += f"\n{item.call}" if item.call else ""
+        raise
