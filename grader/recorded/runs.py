@@ -158,9 +158,9 @@ def _expect_length(run: Run, walk: Walk) -> None:
     planned = f"its {run.planned} {run.words.unit}s"
     if walk.ending == "past_the_end" and run.is_length_exact:
         raise Wrong(f"Your code keeps playing after {planned}.")
-    if walk.ending == "returned" and (walk.rows or not run.owns_environment):
-        if walk.rows < (steps if run.is_length_exact else steps / 3):
-            raise Wrong(f"Your code returned after {walk.rows} steps, before it had played {planned}.")
+    is_short = walk.ending == "returned" and walk.rows < (steps if run.is_length_exact else steps / 3)
+    if is_short and (walk.rows or not run.owns_environment):
+        raise Wrong(f"Your code returned after {walk.rows} steps, before it had played {planned}.")
 
 
 def _is_blank(run: Run, walk: Walk) -> bool:

@@ -8,7 +8,7 @@ from support import RETURNS_TRUE, write_tree
 
 from grader.assignment.loading import find_assignment
 from grader.authoring.packing.freezing import freeze
-from grader.authoring.packing.handout import handout_files
+from grader.authoring.packing.handout import make_handout
 from grader.errors import CannotGrade
 
 HELPERS = {
@@ -77,7 +77,7 @@ def test_old_gym_has_its_old_environments(grade_code, helped):
 
 def test_offered_modules_go_into_handouts_and_exports(tmp_path, grade_code, helped):
     assignment = find_assignment(str(helped))
-    handout = write_tree(tmp_path / "handout", handout_files(assignment))
+    handout = write_tree(tmp_path / "handout", make_handout(assignment, with_reference=True).files)
     assert subprocess.check_output([sys.executable, "trial.py"], cwd=handout, text=True) == "maze 36\n"
     export = write_tree(tmp_path / "export", freeze(assignment).files())
     for folder in (handout / ".rlgrade", export):

@@ -17,13 +17,19 @@ from grader.assignment.catalogue import BUNDLED, bundled_names
 from grader.assignment.layers import read_layers
 from grader.assignment.loading import find_assignment
 from grader.authoring.packing import handout
-from grader.authoring.packing.handout import handout_files
+from grader.authoring.packing.handout import make_handout
 from grader.authoring.packing.wheel import build_wheel
 from grader.cli.main import run
 from grader.errors import CannotGrade
 from grader.own_code import code_files
 
 EDITIONS = [f"{name}@{year}" for name in bundled_names() for year in read_layers(BUNDLED / name, None).editions]
+
+
+def handout_files(assignment):
+    return make_handout(assignment, with_reference=True).files
+
+
 SECRET = "a-secret-that-students-must-not-get"
 
 
@@ -39,7 +45,7 @@ def one_wheel(monkeypatch, wheel):
 
 
 def handed_out(folder, assignment):
-    assert run(["handout", str(assignment), "--out", str(folder)]) == 0
+    assert run(["handout", str(assignment), "--out", str(folder), "--with-reference"]) == 0
     return folder
 
 

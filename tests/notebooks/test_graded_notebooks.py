@@ -108,8 +108,8 @@ def test_doubt_is_withheld_with_its_cause(grade_code, trial, files, cause):
 
 
 def test_the_untouched_handout_is_known_as_the_template(grade_code, trial, monkeypatch):
-    monkeypatch.setattr(handout, "build_wheel", lambda: ("rlgrade.whl", b""))
-    given = handout.handout_files(find_assignment(str(trial)))["trial.ipynb"]
+    monkeypatch.setattr(handout, "build_wheel", lambda *_: ("rlgrade.whl", b""))
+    given = handout.make_handout(find_assignment(str(trial))).files["trial.ipynb"]
     assert b'"old"' not in given
     assert "This is the template" in grade_code(trial, {"trial.ipynb": given}).test_results[0].diagnosis
 
@@ -150,19 +150,19 @@ def test_verify_and_mutate(trial):
 
 
 def test_a_template_must_be_of_the_kind_that_students_get(make_assignment, monkeypatch):
-    monkeypatch.setattr(handout, "build_wheel", lambda: ("rlgrade.whl", b""))
+    monkeypatch.setattr(handout, "build_wheel", lambda *_: ("rlgrade.whl", b""))
     folder = make_assignment(CHECKS, 'file = "trial.ipynb"', template=DOUBLE)
     with pytest.raises(CannotGrade, match="template.py as trial.ipynb"):
-        handout.handout_files(find_assignment(str(folder)))
+        handout.make_handout(find_assignment(str(folder)))
 
 
 def test_the_check_cell_in_a_real_kernel(trial, tmp_path, monkeypatch):
     import nbclient
     import nbformat
 
-    monkeypatch.setattr(handout, "build_wheel", lambda: ("rlgrade.whl", b""))
+    monkeypatch.setattr(handout, "build_wheel", lambda *_: ("rlgrade.whl", b""))
     monkeypatch.setenv("IPYTHONDIR", str(tmp_path / ".ipython"))
-    write_files(tmp_path, handout.handout_files(find_assignment(str(trial))))
+    write_files(tmp_path, handout.make_handout(find_assignment(str(trial))).files)
     work = nbformat.read(tmp_path / "trial.ipynb", as_version=4)
     nbformat.validate(work)
     work.cells[2].source = ""

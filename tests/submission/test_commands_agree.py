@@ -26,7 +26,7 @@ def test_a_file_that_canvas_renamed_before_its_first_dot_is_found(desk):
 def test_a_handout_states_the_rules_knows_its_template_and_warns_of_an_import(desk):
     settings = 'title = "Quiz"\npoints = 10\npackages = ["numpy", "yaml"]'
     desk.write({"quiz/assignment.toml": settings, "quiz/template.py": scoring(0), "quiz/task.md": "Return 1."})
-    desk.run("handout", "quiz", "--out", "handout")
+    desk.run("handout", "quiz", "--out", "handout", "--with-reference")
     readme = Path("handout/README.md").read_text(encoding="utf-8")
     assert "the standard library, numpy, yaml," in readme
     assert "may not start new processes" in readme

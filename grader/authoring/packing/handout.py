@@ -12,14 +12,14 @@ from grader.assignment.loading import Assignment, load_assignment
 from grader.assignment.offered import STAND_INS, Offered, module_name
 from grader.assignment.packages import DEFAULT_PACKAGES, pip_names
 from grader.assignment.variants import variant_of
+from grader.authoring.packing.checker import checker_files, checker_requirements
 from grader.authoring.packing.filling import filled, write_files
 from grader.authoring.packing.freezing import Frozen, freeze_public, freeze_recorded
 from grader.authoring.packing.notebook_cells import with_handout_cells
 from grader.authoring.packing.wheel import build_wheel
-from grader.authoring.packing.checker import checker_files, checker_requirements
 from grader.authoring.recording.recorder import Recording, record
-from grader.recorded.storage import RECORDING_FILE
 from grader.errors import CannotGrade
+from grader.recorded.storage import RECORDING_FILE
 from grader.submission.files import imported_names
 from grader.submission.notebooks.cells import is_notebook
 from grader.submission.sources import source_of

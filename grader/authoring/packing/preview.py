@@ -42,7 +42,7 @@ class Preview:
         caught = [_is_caught(report) for example, report in self.reports if example.kind == "wrong"]
         lines.append(f"The handout catches {sum(caught)} of {len(caught)} wrong examples.")
         if self.wrongly_failed:
-            lines.append(f"It fails right work: {', '.join(self.wrongly_failed)}. Hide the tests that do, and try again.")
+            lines.append(f"It fails right work: {', '.join(self.wrongly_failed)}. Hide the tests that do.")
         return "\n".join(lines)
 
 

@@ -95,7 +95,8 @@ class Exchange:
             return "" if [question for question, _ in self.tape if type(question) is int] == actions else None
         for name, calls in self.seen.steps.items():
             # A driver may add steps of its own at the end, such as those of a returned policy.
-            if len(calls) > len(actions) / 2 and [each.action for each in calls] == [(a,) for a in actions[: len(calls)]]:
+            expected = [(action,) for action in actions[: len(calls)]]
+            if len(calls) > len(actions) / 2 and [each.action for each in calls] == expected:
                 return name
         return None
 
@@ -108,9 +109,9 @@ class Exchange:
         if self.function is Program.call:
             name, arguments, keywords = self.arguments
             return f"Called as {Call(name, *arguments, **keywords)}"
-        if flags := next((each for each in self.arguments if isinstance(each, dict) and each), None):
-            if all(isinstance(key, str) and np.isscalar(value) for key, value in flags.items()):
-                return _called_with(flags)
+        flags = next((each for each in self.arguments if isinstance(each, dict)), {})
+        if flags and all(isinstance(key, str) and np.isscalar(value) for key, value in flags.items()):
+            return _called_with(flags)
         return f"Called with {show(list(self.arguments))}" if self.arguments else ""
 
 

@@ -1,4 +1,4 @@
-"""What a handout runs in place of each kind of check. Each function takes the arguments of the one that it is named for."""
+"""What a handout runs in place of each kind of check. Each function takes the arguments of its namesake."""
 
 from collections.abc import Callable, Sequence
 from contextlib import suppress

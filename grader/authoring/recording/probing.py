@@ -101,6 +101,8 @@ class Prober:
         return objection is not None and objection == self._objection(position, value, spoils_the_rest=True)
 
     def _allows_another_order(self, position: int, entries: Floats) -> bool:
+        if entries.size == 1:
+            return False
         orders = entries[::-1], np.roll(entries, 1), entries[[1, 0, *range(2, len(entries))]]
         others = (each for each in orders if not np.allclose(each, entries, rtol=0.1, atol=0.1))
         return not all(self._refuses(position, each) for each in others)
@@ -119,9 +121,9 @@ class Prober:
                 break
         else:
             return None
-        if not self._is_refused_for_itself(position, entries + steps.max()) or self._allows_the_opposite(position, entries):
+        if not self._is_refused_for_itself(position, entries + steps.max()):
             return None
-        if entries.size > 1 and self._allows_another_order(position, entries):
+        if self._allows_the_opposite(position, entries) or self._allows_another_order(position, entries):
             return None
         margins = np.full(entries.size, np.inf)
         for entry in np.argsort(-np.abs(entries), kind="stable")[:_MOST_ENTRIES].tolist():
@@ -146,7 +148,7 @@ class Prober:
         _, path, value = self._parts[position]
         is_flag = np.asarray(value).dtype.kind == "b"
         highest = 1 if is_flag else min(max(int(entries.max()), 9 if entries.size == 1 else 3), 9)
-        if entries.size > _MOST_ENTRIES or (entries.size > 1 and self._allows_another_order(position, entries)):
+        if entries.size > _MOST_ENTRIES or self._allows_another_order(position, entries):
             return Pin(path, value)
         refused: list[frozenset[int]] = []
         is_trusted, margins = False, np.full(entries.size, np.inf)
@@ -155,8 +157,9 @@ class Prober:
             others = sorted(({*range(highest + 1)} | (set() if is_flag else near)) - {own})
             altered = {other: np.where(np.arange(entries.size) == entry, other, entries) for other in others}
             found = [other for other in others if self._refuses(position, altered[other])]
-            if found and not is_trusted and not (is_trusted := self._is_refused_for_itself(position, altered[found[0]])):
+            if found and not is_trusted and not self._is_refused_for_itself(position, altered[found[0]]):
                 return Pin(path, value)
+            is_trusted |= bool(found)
             refused.append(frozenset(found))
             if found == others and near:
                 margins[entry] = max(0.5, 2 * _MARGINS[0] * abs(own))

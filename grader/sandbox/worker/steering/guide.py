@@ -145,9 +145,9 @@ class Guide:
             self.rates[self.row] = 1 - threshold if self._style.is_flipped else threshold
 
     def _action_among(self, options: Sequence[Any], direction: Direction) -> int | None:
-        if isinstance(options, range) and len(options) == len(direction.greedy) and not options.start:
-            if direction.action in direction.greedy:  # a position in the list of best actions
-                return direction.greedy.index(direction.action)
+        is_among_the_best = isinstance(options, range) and options == range(len(direction.greedy))
+        if is_among_the_best and direction.action in direction.greedy:
+            return direction.greedy.index(direction.action)
         return _position((direction.action,), options)
 
     def _start_among(self, options: Sequence[Any], direction: Direction) -> int | None:
