@@ -64,8 +64,8 @@ def expect_mean_reward(*runs: EpisodicRun) -> None:
 
 def _locate_mean(test: Test, failed: EpisodicRun) -> FaultyLine | None:
     """The line that returns the result, unless the total that it reads is wrong already."""
-    play = failed.again or failed.shorter
-    run, recording = watch(test, lambda: play(failed.planned) if play else failed)
+    play, steps = failed.again or failed.shorter, len(failed.trace)
+    run, recording = watch(test, lambda: play(steps) if play else failed)
     rewards, execution = run.trace.rewards, recording.last_return()
     if execution is None or close(run.returned, rewards.mean()):
         return None

@@ -12,6 +12,7 @@ from grader.api import (
     EpisodicAudit,
     EpisodicRun,
     Failure,
+    FaultyLine,
     FreeEpsilon,
     Test,
     Wrong,
@@ -19,6 +20,7 @@ from grader.api import (
     expect_episodes,
     odd_value,
     show,
+    watch,
 )
 from reference.changes import Change, named
 from reference.mistakes.averaging import average_mistakes, step_size_mistakes
@@ -120,9 +122,16 @@ def control_policy(test: Test) -> None:
             if state not in policy:
                 raise Wrong(f"The policy has no action for the state {state}, which you visited.")
             if not isinstance(policy[state], int | float) or policy[state] not in best:
-                raise Wrong(
+                wrong = Wrong(
                     f"In the state {state} the policy gives {show(policy[state])}, but your Q is {show(values)}."
                 )
+                wrong.locate = locate_policy
+                raise wrong
+
+
+def locate_policy(test: Test) -> FaultyLine | None:
+    _, recording = watch(test, lambda: control(test, Cards(4, lambda episode: 1), alpha=0.7, gamma=0.9))
+    return recording.blame_result("This line makes the policy that you return.")
 
 
 @check

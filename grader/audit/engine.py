@@ -141,10 +141,12 @@ class EpisodicAudit:
     ) -> FaultyLine | None:
         from grader.audit.locating import audited  # correct work does without it
 
+        judges_choices = bool(objection or self.choice_mistakes)
+
         def has_wrong_result(run: EpisodicRun) -> bool:
             return all(self._difference(model, run) for model in models)
 
-        return audited.locate(test, failed, models, objection, has_wrong_result, blames_behaviour)
+        return audited.locate(test, failed, models, objection, has_wrong_result, blames_behaviour, judges_choices)
 
     def _cause_of_values(
         self, test: Test, runs: Sequence[EpisodicRun], failed: EpisodicRun, models: list[Model]

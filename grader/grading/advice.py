@@ -77,7 +77,7 @@ def with_lines(results: Sequence[TestResult], searches: Sequence[Search | None])
     def with_line(result: TestResult, own: Search | None) -> TestResult:
         for search in made:
             is_shared = search.cause and search.cause == result.diagnosis_name and (result.hidden or not search.hidden)
-            if result.verdict == "wrong" and (search is own or is_shared) and (found := search.found):
+            if (search is own or (is_shared and result.verdict == "wrong")) and (found := search.found):
                 if found.refutes_diagnosis:
                     result = replace(result, diagnosis=None, diagnosis_name=None)
                 place = {"file": found.file, "cell": found.cell, "line": found.line}

@@ -37,8 +37,11 @@ def may_hold_work(files: Mapping[str, bytes], modules: Modules, entries: Sequenc
 def twin_of_a_helper(solution: Source, modules: Modules) -> tuple[str, str] | None:
     """A helper, and a different file of much the same name that nothing imports, such as `util (1).py`."""
     helpers = {plain_name(helper.stem): helper for helper in modules.helpers(solution) if helper.stem != "__init__"}
+    packages = {source.folder for source in modules.sources if source.stem == "__init__"}
     for twin in modules.sources:
         helper = helpers.get(plain_name(twin.stem))
+        if helper and twin.folder != helper.folder and twin.folder in packages:
+            continue  # it goes by another name, as a part of its package
         if (
             not helper
             or twin in (solution, helper)

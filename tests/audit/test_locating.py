@@ -153,6 +153,17 @@ BANDITS = {
         "averaging",
         bandit(top="def best(values):\n    return np.argmax(values)", choose=forked(greedy="best(q - n)", at=1)),
     ),
+    "a list of the actions": (
+        "averaging",
+        bandit(start=PARTS["start"] + "\ntaken = []", choose="b = np.argmin(q)  # here\ntaken.append(b)\na = taken[t]"),
+    ),
+    "wrong probabilities": (
+        "exploration",
+        bandit(
+            choose="p = np.full(k, args.epsilon / (k + 2))\np[np.argmax(q)] += 1 - p.sum()\n"
+            "a = np.random.choice(k, p=p)  # here"
+        ),
+    ),
     "the result": ("returned_value", bandit().replace("/ args.episode_length", "/ t  # here")),
     "the total": ("returned_value", bandit().replace("total += r", "total += q[a]  # here")),
     "the loop": (
@@ -281,6 +292,43 @@ def test_an_instructors_own_audit_locates_with_no_further_work(grade_code, make_
         """)
     report = grade_code(make_assignment(OWN_CHECKS, 'entry = "Agent"'), code)
     assert located(report).line == marked(code)
+
+
+def test_a_name_for_the_choices_is_withdrawn_if_the_values_went_wrong_first(grade_code, make_assignment):
+    checks = '''
+        from grader.api import AgentMethods, EpisodicAudit, EpsilonGreedy, acting_with, play_bandit_agent
+        from reference.bandits import BanditLearner
+        import numpy as np
+
+        lowest = acting_with(greedy=lambda self, seen, tolerance: seen.values <= seen.values.min(axis=1, keepdims=True))
+        known = [Mistake("lowest", "You take the lowest.", lowest)]
+        AUDIT = EpisodicAudit(lambda run: BanditLearner(3, EpsilonGreedy(0)), (), known)
+        METHODS = AgentMethods(act=lambda agent, state: agent.act(), learn=lambda agent, step: agent.see(step))
+
+        @check
+        def greedy(test):
+            """Is greedy."""
+            rewards = lambda steps: test.rng.normal(1, 0.3, (steps, 3))
+            AUDIT.choices(test, play_bandit_agent(test, "Agent", METHODS, rewards, {}, 50))
+        '''
+    agent = """
+        import numpy as np
+        class Agent:
+            def __init__(self):
+                self.q, self.n = np.zeros(3), np.zeros(3)
+            def act(self):
+                return self.q.{best}()
+            def see(self, step):
+                self.n[step.action] += 1
+                self.q[step.action] += ({sign}step.reward - self.q[step.action]) / self.n[step.action]
+        """
+    assignment = make_assignment(checks, 'entry = "Agent"')
+    named, withdrawn = (
+        located(grade_code(assignment, agent.format(best=best, sign=sign)))
+        for best, sign in [("argmin", ""), ("argmax", "-")]
+    )
+    assert (named.diagnosis_name, named.line) == ("lowest", 7)
+    assert (withdrawn.diagnosis_name, withdrawn.line) == (None, 10)
 
 
 def test_nothing_is_said_where_no_table_is_found(grade_code):

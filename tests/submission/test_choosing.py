@@ -234,3 +234,9 @@ def test_a_right_solution_among_any_clutter_gets_full_points_or_is_withheld(shar
     desk.run("grade", "class", "-a", "bandits", "--jobs=1")
     assert desk.points() == checked
     assert list(checked.values()).count("3") > len(checked) / 3  # withholding everything would pass the rest
+
+
+def test_a_package_member_is_no_twin_of_a_helper(grade_code):
+    solution = "import agent\n" + example("bandits/wrong/ignores_alpha.py")
+    files = {"bandits.py": solution, "agent.py": "A = 1", "glue/__init__.py": "", "glue/agent.py": "B = 2"}
+    assert grade_code("bandits", files, ["constant_step"]).test_results[0].verdict == "wrong"

@@ -9,8 +9,8 @@ from grader.audit.locating.own_table import own_table
 from grader.audit.locating.recording import Recording
 from grader.audit.locating.timeline import Comparison, due_after_each_step
 from grader.audit.locating.watching import watch
-from grader.audit.locating.wrong_choices import wrong_choice
-from grader.audit.locating.wrong_values import wrong_result, wrong_write
+from grader.audit.locating.wrong_choices import wrong_chances_before, wrong_choice
+from grader.audit.locating.wrong_values import wrong_write
 from grader.audit.objections import Objection
 from grader.audit.replay import Model
 from grader.audit.run import EpisodicRun
@@ -31,10 +31,12 @@ def locate(
     objection: Objection | None,
     has_wrong_result: Callable[[EpisodicRun], bool],
     blames_behaviour: bool = False,
+    judges_choices: bool = False,
 ) -> FaultyLine | None:
     """`objection` is why the choices were refused. Without one, it was the values.
 
-    With `blames_behaviour`, the test has named a mistake that leaves the values right.
+    With `blames_behaviour`, the test has named a mistake that leaves the values right. `judges_choices` says that
+    the learner's behaviour binds the student, even where it is the values that failed.
     """
     play = failed.again or failed.shorter
     if play is None or not failed.planned:
@@ -53,14 +55,19 @@ def locate(
         if uses_values:
             owns = {model: _own(run, model, recording, seen, is_to_the_end) for model in models}
             fitting = [model for model, own in owns.items() if own and not own.departure]
-            if not fitting and (departed := [own for own in owns.values() if own]):
-                found = wrong_write(run, recording, max(departed, key=_how_far))
+            if not fitting and (departed := {model: own for model, own in owns.items() if own}):
+                model = max(departed, key=lambda each: _how_far(departed[each]))
+                rows = _how_far(departed[model])[0]
+                # A wrong policy also spoils the values that depend on it, as through importance ratios.
+                if judges_choices and (found := wrong_chances_before(choices_under(run, model), recording, rows, seen)):
+                    return found
+                found = wrong_write(run, recording, departed[model])
                 return found and replace(found, refutes_diagnosis=blames_behaviour)
             fitting = [model for model in fitting if (own := owns[model]) and own.right_writes]
         if not fitting:
             continue
         if objection is None and is_to_the_end and has_wrong_result(run):
-            return wrong_result(recording, "Your estimates were right in a short run. This line made a wrong result.")
+            return recording.blame_result("Your estimates were right in a short run. This line made a wrong result.")
         if objection and (failed.unjudged is None or run.unjudged is not None):
             views = [choices_under(run, model) for model in fitting]
             choices = max(views, key=lambda each: len(each) if (row := each.first_impossible()) is None else row)

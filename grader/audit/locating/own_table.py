@@ -30,12 +30,13 @@ def own_table(recording: Recording, due: Due, result: Floats | None) -> Comparis
         if account.table in returned or gives_the_result(account):
             return bool(account.written.any()) or account.table in returned[:1]
         if account.table not in kept:
-            return account.right_writes > account.written.sum() / 2
+            return account.right_writes > int(account.written.sum()) / 2
         precision, recall = account.shares_in_step
         return account.right_writes > 1 or (result is None and max(precision, recall) >= _IN_STEP)
 
     def rank(account: Comparison) -> tuple[float, ...]:
-        is_updated = account.written[:-1].any()  # a result that is put together at the end says less of the cause
+        # A result that is put together at the end says less of the cause.
+        is_updated = bool(account.written[:-1].any())
         return is_updated, gives_the_result(account), account.right_writes, -account.distance
 
     credible = sorted(filter(is_credible, accounts), key=rank, reverse=True)

@@ -96,6 +96,16 @@ class Recording:
             last if self.is_whole and last is not None and isinstance(self.statement(last).node, ast.Return) else None
         )
 
+    def blame_result(self, text: str) -> FaultyLine | None:
+        """The line that made what was returned, or the first item of a returned tuple."""
+        if (execution := self.last_return()) is None:
+            return None
+        value = getattr(self.statement(execution).node, "value", None)
+        first = value.elts[0] if isinstance(value, ast.Tuple) and value.elts else value
+        if isinstance(first, ast.Name) and (setter := self.setter(first.id, execution)) is not None:
+            execution = setter
+        return self.blame(execution, text)
+
     def loops_around_step(self) -> list[Statement]:
         """Those that lead to the first `env.step`, from the innermost one out."""
         loops: list[Statement] = []
@@ -224,6 +234,8 @@ class Recording:
             setter = self.setter(variable_of(statement.reads[text]), execution)
             source = None if setter is None else self.statement(setter)
             is_computed = source and source is not statement and not isinstance(value, int)
+            if setter is not None and isinstance(statement.reads[text], ast.Subscript):  # it may have set another entry
+                is_computed = is_computed and self.executions[setter].clock == self.executions[execution].clock
             origin = f" ({self.where(source, statement)})" if source and is_computed else ""
             yield f"{one_line(text, 40)} = {figure(value)}{origin}"
 

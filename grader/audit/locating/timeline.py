@@ -33,7 +33,8 @@ class Due:
         rows = np.maximum(np.arange(len(values)) - delay, 0)
         low, high = self.low[rows], self.high[rows]
         slack = _TOLERANCE * (1 + np.abs(low))
-        return (values >= low - slack) & (values <= high + slack) | np.isnan(low)
+        allowed: Bools = (values >= low - slack) & (values <= high + slack) | np.isnan(low)
+        return allowed
 
 
 def due_after_each_step(run: EpisodicRun, model: Model, recording: Recording, steps: int) -> Due:

@@ -2,6 +2,7 @@
 
 import ast
 import math
+from collections import Counter
 
 import numpy as np
 
@@ -12,8 +13,11 @@ from grader.audit.locating.recording import Recording, figure
 from grader.audit.locating.statements import Statement
 from grader.audit.objections import Objection
 from grader.errors import FaultyLine
+from reference.arrays import Floats
 
 _MAX_FOLLOWED = 400  # steps
+_FEW = 30  # steps
+_NEARLY_ALL = 0.7  # of the choices. The first action of an episode often has a line of its own
 _CLEAR = 3.5  # standard deviations
 _MANY = 10  # exploring steps that were due. A correct line misses them all once in 20,000 times
 _CHANCES_DIFFER = 0.003
@@ -73,6 +77,13 @@ def wrong_choice(
     return _wrongly_explored(steps, informed, blind, objection) if is_last_look else None
 
 
+def wrong_chances_before(choices: Choices, recording: Recording, rows: int, count: int) -> FaultyLine | None:
+    """A draw from wrong probabilities, in code whose values are right only on the first `rows` steps."""
+    steps = _Steps(choices, recording, min(count, _FEW))
+    informed, blind = steps.sorted_by_line()
+    return _other_chances(steps, dict(sorted((informed | blind).items())), rows)
+
+
 def _impossible(steps: _Steps, row: int) -> FaultyLine | None:
     if (execution := steps.origins.of_step(row, thorough=True)) is None:
         return None
@@ -95,27 +106,38 @@ def _wrongly_drawn(steps: _Steps, executions: dict[int, int], may_trust_the_test
     return None
 
 
-def _other_chances(steps: _Steps, executions: dict[int, int]) -> FaultyLine | None:
-    """The first draw from a list of probabilities that are not the learner's."""
-    choices = steps.choices
-    for row, execution in executions.items():
-        due = choices.policy.probabilities[row]
-        if choices.policy.greedy[row].sum() > 1 or choices.epsilon_range:
-            continue  # the chances depend on how ties are broken, or on a free ε
-        for text, value in steps.recording.reads(execution).items():
-            is_policy = isinstance(value, list) and len(value) == len(due) and math.isclose(sum(value), 1, abs_tol=1e-5)
-            if is_policy and (gaps := np.abs(np.array(value) - due)).max() > _CHANCES_DIFFER:
-                got, what = np.array(value, np.float64), "the chances"
-                if len(due) > _MAX_SHOWN:
-                    action = int(gaps.argmax())
-                    got, due, what = got[action], due[action], f"for {choices.run.describe_action(action)} the chance"
-                place = choices.run.describe_place(row).lower()
-                return steps.recording.blame(
-                    execution,
-                    f"In a short run, at {place}: this line drew from `{text}`, which held {what} {figure(got)}. "
-                    f"That should be {figure(due)}.",
-                    f"Each {choices.value_name} was right: {figure(choices.values[row])}." * (len(gaps) <= _MAX_SHOWN),
-                )
+def _other_chances(steps: _Steps, executions: dict[int, int], right_rows: float = math.inf) -> FaultyLine | None:
+    """The first draw from probabilities that are not the learner's. The values are right before `right_rows`."""
+    choices, run = steps.choices, steps.choices.run
+    with_a_worse_action = choices.policy.greedy.any(axis=1) & ~choices.policy.greedy.all(axis=1)
+    floor = choices.policy.probabilities[with_a_worse_action].min() if with_a_worse_action.any() else 0.0
+    for row, execution in () if choices.epsilon_range else executions.items():
+        due, greedy = choices.policy.probabilities[row], choices.policy.greedy[row]
+        if (got := _chances_drawn_from(steps.recording, execution)) is None or len(got) != len(due):
+            continue
+        gaps = np.abs(got - due) * (~greedy | (greedy.sum() == 1))  # ties may be broken in any way
+        if row < right_rows and gaps.max() > _CHANCES_DIFFER:
+            action = int(gaps.argmax())
+            verdict = f"It should be {figure(due[action])}."
+            if len(due) <= _MAX_SHOWN:
+                verdict += f" By {choices.value_name}, the {run.action_word}s stood at {figure(choices.values[row])}."
+        elif got.min() < floor - _CHANCES_DIFFER:
+            action, verdict = int(got.argmin()), f"Whatever the values are, it should be at least {figure(floor)}."
+        else:
+            continue
+        drew = f"this line gave {run.describe_action(action)} the chance {figure(got[action])}"
+        place = run.describe_place(row).lower()
+        return steps.recording.blame(execution, f"In a short run, at {place}: {drew}. {verdict}")
+    return None
+
+
+def _chances_drawn_from(recording: Recording, execution: int) -> Floats | None:
+    """What the statement gave numpy's `choice` as `p`, or `random.choices` as `weights`."""
+    for node in recording.statement(execution).nodes:
+        if isinstance(node, ast.keyword) and node.arg in ("p", "weights"):
+            weights = recording.reads(execution).get(ast.unparse(node.value))
+            if isinstance(weights, list) and sum(weights) > 0:
+                return np.array(weights, np.float64) / sum(weights)
     return None
 
 
@@ -152,8 +174,14 @@ def _wrongly_explored(
 def _one_way_only(steps: _Steps, executions: dict[int, int], objection: Objection) -> FaultyLine | None:
     if found := _other_chances(steps, executions):
         return found
-    if steps.lines_of(executions) != 1:
-        return _never_exploring(steps, executions)
+    if not executions:
+        return None
+    if found := _never_exploring(steps, executions):
+        return found
+    [(usual, count)] = Counter(map(steps.recording.statement, executions.values())).most_common(1)
+    if count < _NEARLY_ALL * len(executions):
+        return None
+    executions = {row: each for row, each in executions.items() if steps.recording.statement(each) is usual}
     last, choices = max(executions.values()), steps.choices
     is_blind, explored = steps.is_blind(last), choices.explored[list(executions)]
     if is_blind and objection.row is None and _explores_unevenly(objection):
@@ -190,5 +218,5 @@ def _explores_unevenly(objection: Objection) -> bool:
     return Bets(objection.choices).refute_where_exploring_goes(1e-3)
 
 
-def _deviation(observed: int, chances: np.ndarray) -> float:
+def _deviation(observed: int, chances: Floats) -> float:
     return abs(observed - float(chances.sum())) / math.sqrt(float((chances * (1 - chances)).sum()) + 1)

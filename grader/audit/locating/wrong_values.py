@@ -29,23 +29,14 @@ def wrong_write(run: EpisodicRun, recording: Recording, own: Comparison) -> Faul
     return _left_out(run, recording, own, row, int(columns[0]))
 
 
-def wrong_result(recording: Recording, text: str) -> FaultyLine | None:
-    """For code whose table is right to the end: the line that made the result of it."""
-    if (execution := recording.last_return()) is None:
-        return None
-    value = getattr(recording.statement(execution).node, "value", None)
-    first = value.elts[0] if isinstance(value, ast.Tuple) and value.elts else value
-    if isinstance(first, ast.Name) and (setter := recording.setter(first.id, execution)) is not None:
-        execution = setter
-    return recording.blame(execution, text)
-
-
 def _miscalculated(
     run: EpisodicRun, recording: Recording, own: Comparison, row: int, columns: list[int]
 ) -> FaultyLine | None:
     def moments(table: Table, column: int) -> list[int]:
         entry, pairs = own.due.entries[column], zip(table.writes, table.moments, strict=True)
-        return [moment for write, moment in pairs if write.clock == row and entry in write.entries]
+        return [
+            moment for write, moment in pairs if write.clock == row and write.execution >= 0 and entry in write.entries
+        ]
 
     def simplicity(column: int) -> tuple[bool, int]:
         found = moments(own.table, column)

@@ -202,7 +202,7 @@ def _fill(table: Floats, outer: Shape, items: Iterable[tuple[Any, Any]]) -> None
             table[index] = _mean(value) if isinstance(value, list) else value
         elif isinstance(value, dict):
             _fill(table, index, value.items())
-        elif not isinstance(value, list | np.ndarray) or len(value) != table.shape[len(index)]:
+        elif not isinstance(value, list | tuple | np.ndarray) or len(value) != table.shape[len(index)]:
             raise _Misfit
         elif isinstance(value[0], NUMBERS) and len(index) == table.ndim - 1:
             table[index] = value

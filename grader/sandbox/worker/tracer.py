@@ -217,7 +217,7 @@ def _plain(value: Any) -> Value:
         return value.item() if isinstance(value, np.generic) else None
     if kind is np.ndarray:
         is_row = value.ndim <= 1 and value.size <= MAX_ROW and value.dtype.kind in "biuf"
-        return value.tolist() if is_row else LARGE  # type: ignore[no-any-return]
+        return value.tolist() if is_row else LARGE
     if kind is list or kind is tuple:
         is_row = len(value) <= MAX_ROW and all(isinstance(each, NUMBERS) for each in value)
         return list(value) if is_row else LARGE
