@@ -84,7 +84,7 @@ class TestResult(Struct, kw_only=True, rename="camel", frozen=True):
         """The cause, its line, the evidence, and the warnings that may be a clue."""
         lines = [self.diagnosis] if self.diagnosis else []
         if self.worked_example:
-            lines += [f"{_place(self)}:", f"    {self.source}", *self.worked_example.splitlines()]
+            lines += [f"{_place(self)}:", f"    {self.source}", *self.worked_example.splitlines(), "What the test saw:"]
         lines += self.message.splitlines()
         for warning in self.warnings if self.verdict != "passed" else ():
             lines += [f"{_place(warning)}: {warning.text}", f"    {warning.source}"]

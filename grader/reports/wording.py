@@ -49,20 +49,26 @@ def in_gutter(lines: list[str]) -> str:
 
 
 def findings(report: Report) -> list[Finding]:
-    """Each cause once: tests with the same diagnosis are given together, and so are those with the same message."""
+    """Each cause once: tests with the same diagnosis are given together, as are those with one line or message."""
     found: dict[tuple[str, str | None], Finding] = {}
     warned: set[CodeWarning] = set()
-    for result in report.test_results:
+    # What names a cause or a line comes before what only shows its effects.
+    for result in sorted(report.test_results, key=lambda each: (not each.diagnosis, not each.source)):
         if not (result.message or result.diagnosis):
             continue
         key = "" if result.diagnosis and result.verdict == "wrong" else result.message, result.diagnosis
+        if result.worked_example and not result.diagnosis:
+            key = next((same for same, each in found.items() if _is_same_line(each.result, result)), key)
         if key not in found:
             news = tuple(each for each in result.warnings if each not in warned and result.verdict != "passed")
             warned.update(news)
             found[key] = Finding([], replace(result, warnings=news))
         found[key].tests.append(result.test_name)
-    # What names a cause or a line comes before what only shows its effects.
-    return sorted(found.values(), key=lambda each: not (each.result.diagnosis or each.result.source))
+    return list(found.values())
+
+
+def _is_same_line(one: TestResult, other: TestResult) -> bool:
+    return bool(one.worked_example) and (one.file, one.cell, one.line) == (other.file, other.cell, other.line)
 
 
 def remarks(report: Report) -> list[str]:
