@@ -8,7 +8,7 @@ from typing import Any
 
 from grader.assignment.check_decorator import Check
 from grader.checks.test import Test
-from grader.errors import Failure, Wrong
+from grader.errors import Failure, FaultyLine, Wrong
 from grader.recorded.pins import goes_as_recorded
 from grader.recorded.records import Item, Request, Rerun, Run
 from grader.recorded.runs import Finding, Leader, cause_of_choices, cause_of_tables, has_known_wrong_values
@@ -90,6 +90,7 @@ class _Player:
         assert first.fault
         if first.fault.diagnosis is None:
             first.fault.diagnosis = (cause_of_choices if first.is_about_choices else cause_of_tables)(findings)
+        first.fault.locate = functools.partial(_locate, findings=faulty)
         first.fault.message += f"\n{first.run.call}"
         self._fall_back(first.fault, first.run.fallback)
 
@@ -111,6 +112,13 @@ class _Player:
             self.play(fallback)
         except Failure:
             raise failure from None
+
+
+def _locate(test: Test, findings: list[Finding]) -> FaultyLine | None:
+    from grader.recorded.locating import locate  # correct work does without it
+
+    earliest = sorted(findings, key=lambda each: (each.is_about_choices, not each.is_proven, each.rows))
+    return next(filter(None, (locate(test, each) for each in earliest[:2])), None)
 
 
 @contextmanager

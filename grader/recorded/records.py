@@ -1,7 +1,7 @@
 """What a handout knows of a test."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -9,6 +9,7 @@ import numpy as np
 from grader.errors import Diagnosis
 from grader.sandbox.worker.steering.following import Route
 from reference.arrays import Bools, Floats
+from reference.trace import Trace
 
 Path = tuple[Any, ...]  # the indices and keys that lead to a part of a reply
 Suspect = tuple[int, Diagnosis]  # a known mistake may have several forms, which the number tells apart
@@ -52,6 +53,18 @@ class RecordedTable:
 
 
 @dataclass(frozen=True)
+class History:
+    """The first steps of a run, and the learner's table after each. NaN stands for an entry that is not known."""
+
+    trace: Trace
+    first: Floats
+    changes: list[dict[int, tuple[list[int], list[float]]]]  # for each reading, by the number of steps: entries, values
+
+    def start(self, rows: int) -> Trace:
+        return Trace(*(getattr(self.trace, column.name)[:rows] for column in fields(Trace)))
+
+
+@dataclass(frozen=True)
 class Words:
     """How messages speak of a run."""
 
@@ -62,6 +75,7 @@ class Words:
     experience: str
     unit: str
     has_one_state: bool
+    action_word: str = "action"
 
 
 @dataclass(eq=False)
@@ -97,6 +111,7 @@ class Run(Item):
     table: RecordedTable | None = None
     judges_table: bool = False
     choices: RecordedChoices | None = None
+    history: History | None = None
     pins: list[Pin] = field(default_factory=list)
 
 

@@ -38,6 +38,7 @@ class Finding:
     rows: int = 0  # how many steps went as recorded, where greedy ones were left to the code
     samples: list[Sample] = field(default_factory=list)
     is_about_choices: bool = False
+    is_proven: bool = False  # by an action that no correct code takes, on the step after `rows`
     style: Style = Style()
 
 
@@ -116,6 +117,7 @@ class Leader:
             message = self._sample(run, sample, rate, is_doubted, is_proof)
             finding.samples.append(sample)
             if message:
+                finding.is_proven = is_proof
                 raise Wrong(message)
 
     def _sample(self, run: Run, sample: Sample, rate: float, is_doubted: bool, is_proof: bool) -> str | None:

@@ -9,17 +9,19 @@ import numpy as np
 
 from grader.audit.engine import EpisodicAudit
 from grader.audit.free_settings import FreeConstant, FreeEpsilon
+from grader.audit.locating.timeline import learner_changes
 from grader.audit.replay import Model, learnt
 from grader.audit.run import EpisodicRun
 from grader.audit.unknowns import bounding_models, choices_under
 from grader.checks.diagnosis import Mistake
 from grader.errors import Diagnosis
-from grader.recorded.records import Path, Policy, RecordedChoices, RecordedTable, Suspect, Words
+from grader.recorded.records import History, Path, Policy, RecordedChoices, RecordedTable, Suspect, Words
 from grader.sandbox.worker.steering.guide import Direction
 from reference.arrays import Floats
 
 # On how many steps the known mistakes are recorded. Without exploring, a late departure is still a proof.
 _ROWS_OF_MISTAKES, _ROWS_WITHOUT_EXPLORING = 40, 200
+_ROWS_OF_HISTORY = 400  # on which a faulty line is looked for
 _MOST_STEPS_OF_MISTAKES = 80_000  # for the tables of one run. The shorter runs name a mistake
 
 
@@ -32,6 +34,7 @@ def words_of(run: EpisodicRun, rows: int, actions: int) -> Words:
         experience=run.experience,
         unit=run.unit,
         has_one_state=run.describe_state(0) is None,
+        action_word=run.action_word,
     )
 
 
@@ -104,6 +107,24 @@ def recorded_choices(audit: EpisodicAudit, run: EpisodicRun, rows: int) -> Recor
         is_rate_free=free is not None,
         mistakes=_each_that_works(suspects, lambda model: policy(model, count)),
     )
+
+
+def recorded_history(audit: EpisodicAudit, run: EpisodicRun, rows: int) -> History:
+    rows = min(rows, _ROWS_OF_HISTORY)
+
+    def changes_of(model: Model) -> dict[int, tuple[list[int], list[float]]]:
+        low, high = bounding_models(run, model)
+        changes = {end: (entries, values) for end, entries, values in learner_changes(run, low, rows)[1]}
+        for end, entries, values in learner_changes(run, high, rows)[1] if high is not low else ():
+            if changes[end] != (entries, values):
+                unknown = sorted({*entries, *changes[end][0]})
+                changes[end] = unknown, [np.nan] * len(unknown)
+        return changes
+
+    models = audit._correct_models()
+    first = np.array(models[0].new_learner(run).values, float, order="C")
+    whole = History(run.trace, first, [changes_of(model) for model in models])
+    return replace(whole, trace=whole.start(rows))
 
 
 def directions_by(choices: RecordedChoices, directions: Sequence[Direction]) -> list[Direction]:

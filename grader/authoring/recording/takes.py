@@ -151,6 +151,7 @@ class Take:
 def _note_run(exchange: Exchange, name: str, audit: EpisodicAudit, run: EpisodicRun) -> Item:
     item = exchange.as_run(run)
     item.is_length_exact |= name == "everything"
+    item.history = item.history or audits.recorded_history(audit, run, len(item.route.directions))
     path = exchange.place_of(run.returned) if has_table(run) and not audit.compare else None
     if path is not None and not item.judges_table:
         item.table, item.judges_table = audits.recorded_table(audit, run, path), name != "choices"
