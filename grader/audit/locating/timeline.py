@@ -39,8 +39,8 @@ class Due:
 
 def due_after_each_step(run: EpisodicRun, model: Model, recording: Recording, steps: int) -> Due:
     low_model, high_model = bounding_models(run, model)
-    first, low = _learner_changes(run, low_model, steps)
-    high = low if high_model is low_model else _learner_changes(run, high_model, steps)[1]
+    first, low = learner_changes(run, low_model, steps)
+    high = low if high_model is low_model else learner_changes(run, high_model, steps)[1]
     in_order = [entry for _, entries, _ in sorted(low + high, key=lambda each: each[0]) for entry in entries]
     for table in recording.tables:
         for write in table.writes:
@@ -124,7 +124,7 @@ class Comparison:
 _Changes = list[tuple[int, list[int], list[float]]]  # after how many steps, which entries, and their new values
 
 
-def _learner_changes(run: EpisodicRun, model: Model, steps: int) -> tuple[Floats, _Changes]:
+def learner_changes(run: EpisodicRun, model: Model, steps: int) -> tuple[Floats, _Changes]:
     learner = model.new_learner(run)
     first = known = np.array(learner.values, np.float64, order="C").ravel()
     ends = range(1, len(run.trace) + 1) if is_online(learner) else (np.flatnonzero(run.trace.is_last) + 1).tolist()
