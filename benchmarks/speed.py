@@ -33,10 +33,10 @@ def table(*headings):
     row(*["---"] * len(headings))
 
 
-def make_class(folder, sources, size):
+def make_class(folder, sources, size, name="bandits"):
     """Every file differs, so that no result serves twice."""
     cycle = zip(range(size), itertools.cycle(sources), strict=False)
-    write_files(folder, {f"made_up_{n}/bandits.py": path.read_bytes() + b"\n# %d\n" % n for n, path in cycle})
+    write_files(folder, {f"made_up_{n}/{name}.py": path.read_bytes() + b"\n# %d\n" % n for n, path in cycle})
     return folder
 
 
@@ -145,22 +145,21 @@ def scale(work):
 
 
 def assignments(work):
-    table(
-        "Wall time for the solution",
-        "`handout`",
-        "`check`",
-        "`pytest`",
-        "`check --format html`",
-        "`grade`, hidden tests too",
-    )
+    """`check` and `pytest` run in a handout, as a student's would. The wrong work is the first example in wrong/."""
+    columns = "`handout`", "`check`", "`pytest`", "`check`, wrong work", "`grade`, one", "`grade`, ten"
+    table("Wall time", *columns)
     for name in bundled_names():
-        folder = work / name
+        folder, solution = work / name, BUNDLED / name / "solution.py"
         times = [cost("rlgrade", "handout", name, "--out", folder)]
-        write_files(folder, {f"{name}.py": (BUNDLED / name / "solution.py").read_bytes()})
-        commands = ["rlgrade", "check"], ["pytest", "-q"], ["rlgrade", "check", "--format=html"]
-        times += [cost(*command, cwd=folder) for command in commands]
-        times.append(grade(make_class(work / f"{name}-class", [folder / f"{name}.py"], 1), "-a", name))
-        row(name, *(f"{each.wall:.2f} s" for each in times))
+        for template in folder.glob(f"{name}.*"):
+            template.unlink()
+        shutil.copy(solution, folder / f"{name}.py")
+        times += [cost(*command, cwd=folder) for command in (["rlgrade", "check"], ["pytest", "-q"])]
+        shutil.copy(min((BUNDLED / name).glob("wrong/*.py")), folder / f"{name}.py")
+        times.append(cost("rlgrade", "check", cwd=folder, codes=(0, 1)))
+        for size in (1, 10):
+            times.append(grade(make_class(work / f"{name}-{size}", [solution], size, name), "-a", name))
+        row(name, *(f"{each.wall:.1f} s" for each in times))
 
 
 def commands(work):
