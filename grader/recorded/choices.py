@@ -13,7 +13,10 @@ _SETTLED_FROM = 8  # grading counts over a whole run, so it lets a slightly othe
 _COST_OF_A_START = 40  # in steps
 _LEAST_HINT = 0.002  # in nats for a step
 _SHOWS_IN_GRADING = 10.0  # in nats for a whole run. A smaller fault could pass there, so it must pass here
+_SHOWS_IN_WEIGHTS = 40.0  # the same, where the chances of all steps are known
+_WORTH_OF_WEIGHTS = 100_000  # in draws
 _SURPRISE = 3.0  # in nats
+_NEARLY_ALL = 0.8
 
 
 class Sample(NamedTuple):
@@ -87,6 +90,8 @@ def telling_rows(walk: Walk, choices: RecordedChoices) -> list[tuple[int, bool]]
             return [(walk.rows, True)]
         if walk.rows >= _SETTLED_FROM or not choices.has_greedy_step:
             rows.append((walk.rows, False))
+    if _draws_as_expected(walk, choices):
+        return rows
     is_random = (policy.chances * ~policy.greedy).sum(axis=1) > 0.05
     is_plain = policy.greedy.sum(axis=1) <= 1
     is_reached = np.arange(len(is_plain)) <= walk.rows
@@ -94,6 +99,34 @@ def telling_rows(walk: Walk, choices: RecordedChoices) -> list[tuple[int, bool]]
     settled = usable[usable >= _SETTLED_FROM]
     routine = settled[:1] if len(settled) else usable[-1:]
     return rows + [(int(row), False) for row in routine if row not in dict(rows)]
+
+
+def _draws_as_expected(walk: Walk, choices: RecordedChoices) -> bool:
+    """The code has shown its chances on nearly every step, so sampling one at random would tell nothing new."""
+    steps, (chances, greedy) = len(choices.judged), choices.readings[0]
+    exploring = (chances * ~greedy).sum()
+    has_plain_coin = len(walk.rates) > _NEARLY_ALL * steps and walk.even_draws > _NEARLY_ALL * exploring
+    return walk.rows == steps and (has_plain_coin or len(walk.weights) > _NEARLY_ALL * steps)
+
+
+def objection_to_weights(walk: Walk, choices: RecordedChoices, words: Words) -> tuple[str, list[Sample]] | None:
+    """For code that drew each action from chances of its own. The samples are what those chances would give."""
+    rows = np.array([row for row in walk.weights if row < walk.rows and choices.judged[row]], int)
+    if len(rows) < max(_NEARLY_ALL * walk.rows, _SETTLED_FROM):
+        return None
+    theirs = np.array([walk.weights[row] for row in rows])
+    gaps = min((_divergence(theirs, each.chances[rows], each.greedy[rows]) for each in choices.readings), key=sum)
+    if gaps.sum() < _SHOWS_IN_WEIGHTS:
+        return None
+    at = int((gaps > gaps.max() / 100).argmax())
+    ours = min((each.chances[rows[at]] for each in choices.readings), key=lambda row: np.abs(row - theirs[at]).sum())
+    action = int(np.abs(ours - theirs[at]).argmax())
+    message = (
+        f"{words.places[rows[at]]}: you drew {words.actions[action]} with the chance {theirs[at, action]:.4f}. "
+        f"For a correct solution that is {ours[action]:.4f}."
+    )
+    counts = (theirs * _WORTH_OF_WEIGHTS).round().astype(np.int64)
+    return message, [Sample(int(row), each) for row, each in zip(rows[:40:4], counts[:40:4], strict=True)]
 
 
 def _hinted_rows(walk: Walk, choices: RecordedChoices) -> list[int]:
@@ -112,7 +145,7 @@ def _hinted_rows(walk: Walk, choices: RecordedChoices) -> list[int]:
     gaps = [_divergence(guessed, each.chances[rows], each.greedy[rows]) for each in choices.readings]
     gap = np.min(gaps, axis=0)
     best = int((gap / (rows + _COST_OF_A_START)).argmax())
-    return [int(rows[best])] if gap[best] > _LEAST_HINT else []
+    return [int(rows[best])] if gap[best] > max(_LEAST_HINT, _SHOWS_IN_GRADING / choices.judged.sum()) else []
 
 
 def _divergence(guessed: Floats, chances: Floats, greedy: np.ndarray) -> Floats:

@@ -77,7 +77,7 @@ class _Player:
             return failure.exception_name == request.raises
         if request.must_raise:
             raise Wrong(f"Your code should raise {request.raises}.")
-        return not request.raises and goes_as_recorded(reply, request.pins)
+        return not request.raises and goes_as_recorded(reply, request.pins, request.own_from)
 
     def _conclude(self, findings: list[Finding]) -> None:
         faulty = [each for each in findings if each.fault]
@@ -108,6 +108,7 @@ class _Player:
         if fallback is None:
             raise failure
         self.has_judged_all &= bool(fallback)
+        self._leader = None  # it starts afresh
         try:
             self.play(fallback)
         except Failure:

@@ -96,7 +96,7 @@ class Request(Item):
     pins: list[Pin] = field(default_factory=list)
     raises: str = ""  # the exception that the solution raised
     must_raise: bool = False
-    lookalikes: list[tuple[Diagnosis, Any]] = field(default_factory=list)  # the replies of known mistakes
+    own_from: int = 0  # how many levels down in the reply the student's own result begins
 
 
 @dataclass(eq=False, kw_only=True)

@@ -39,6 +39,7 @@ class Finding:
     samples: list[Sample] = field(default_factory=list)
     is_about_choices: bool = False
     is_proven: bool = False  # by an action that no correct code takes, on the step after `rows`
+    shows_chances: bool = False
     style: Style = Style()
 
 
@@ -47,6 +48,7 @@ class Leader:
 
     def __init__(self, test: Test) -> None:
         self._test = test
+        self._faults = 0
         self._styles = [Style(is_coin, is_flipped) for is_flipped in (False, True) for is_coin in (True, False)]
         test.student.run(following.prepare)
 
@@ -59,6 +61,7 @@ class Leader:
                 self._judge_choices(run, finding)
         except Wrong as wrong:
             finding.fault = wrong
+            self._faults += 1
         return finding
 
     def _walk(self, run: Run, always_explores: bool) -> Walk:
@@ -108,10 +111,15 @@ class Leader:
         walk = self._walk(run, always_explores=False)
         finding.rows, finding.is_about_choices, finding.style = walk.rows, True, self._styles[0]
         finding.is_judged &= walk.rows == len(run.route.directions)
+        if found := sampled.objection_to_weights(walk, run.choices, run.words):
+            finding.samples, finding.shows_chances = found[1], True
+            raise Wrong(found[0])
         rate = self._test.spend() / 3
         for row, is_doubted in sampled.telling_rows(walk, run.choices):
             sample = Sample(row, np.zeros(run.route.actions, np.int64))
             is_proof = row == walk.rows and walk.ending == "other_action" and is_doubted
+            if self._faults > is_doubted and not is_proof:
+                continue  # the test is lost already
             if is_proof:
                 sample.counts[walk.action] += 1
             message = self._sample(run, sample, rate, is_doubted, is_proof)
@@ -210,7 +218,7 @@ def _explaining_tables(findings: list[Finding]) -> set[Suspect]:
 def cause_of_choices(findings: list[Finding]) -> Diagnosis | None:
     """One departure fits many mistakes, known and unknown, so it takes at least two."""
     shown = [each for each in findings if each.is_about_choices and each.run.choices]
-    if sum(bool(each.fault) for each in shown) < 2:
+    if sum(bool(each.fault) + each.shows_chances for each in shown) < 2:
         return None
     suspects = next(each.run.choices.mistakes for each in shown if each.fault and each.run.choices)
     fits = [Mistake(each[1].name, each[1].text, [_fit(each, finding) for finding in shown]) for each in suspects]

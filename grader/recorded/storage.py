@@ -7,10 +7,21 @@ from typing import Any
 
 from grader.errors import CannotGrade
 from grader.recorded.records import RecordedTest
+from grader.sandbox.worker import objects
 
 RECORDING_FILE = "recording.xz"
 
 _namespaces: dict[int, dict[str, Any]] = {}  # by the id of what was defined in each
+
+
+class KeptObject:
+    """One of the student's objects, which their process knows by its number."""
+
+    def __init__(self, number: int) -> None:
+        self._number = number
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return objects.kept, (self._number,)
 
 
 def read_recording(path: Path) -> dict[str, RecordedTest]:

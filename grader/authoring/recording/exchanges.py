@@ -13,6 +13,8 @@ from grader.checks.calls import Call
 from grader.checks.values import show
 from grader.errors import Failure
 from grader.recorded.records import Item, Path, Request, Run, Words
+from grader.sandbox.objects import StudentObject
+from grader.sandbox.worker import objects
 from grader.sandbox.worker.arguments import command_line
 from grader.sandbox.worker.program import Program
 from grader.sandbox.worker.steering.following import Route
@@ -24,10 +26,16 @@ from grader.sandbox.worker.steering.observing import Observation
 class Exchange:
     function: Callable[..., Any]
     arguments: tuple[Any, ...]
+    previous: "Exchange | None" = None
     seen: Observation = field(default_factory=Observation)
     tape: list[tuple[Any, Any]] = field(default_factory=list)
     failure: Failure | None = None  # if the solution raised
     run: Run | None = None  # if the test took it for a run
+
+    @property
+    def uses_objects(self) -> bool:
+        """Its reply then describes the result, which is either plain data or kept in the student's process."""
+        return self.function in (objects.call, objects.top_level)
 
     def noting(self, answer: Callable[[Any], Any], most: float) -> Callable[[Any], Any]:
         def answer_and_note(question: Any) -> Any:
@@ -109,6 +117,14 @@ class Exchange:
         if self.function is Program.call:
             name, arguments, keywords = self.arguments
             return f"Called as {Call(name, *arguments, **keywords)}"
+        if self.function is objects.call and self.previous and self.previous.uses_objects:
+            looked_up = self.previous.arguments  # a name of the file, or an attribute
+            name = looked_up[1][-1] if looked_up[0] is getattr else looked_up[0]
+            is_named = isinstance(name, str) and self.arguments[0] is not getattr
+            is_plain = not any(type(each) is StudentObject for each in self.arguments[1])
+            return f"Called as {Call(name, *self.arguments[1], **self.arguments[2])}" if is_named and is_plain else ""
+        if self.uses_objects:
+            return ""
         flags = next((each for each in self.arguments if isinstance(each, dict)), {})
         if flags and all(isinstance(key, str) and np.isscalar(value) for key, value in flags.items()):
             return _called_with(flags)

@@ -11,20 +11,22 @@ from typing import Any
 
 from grader.assignment.loading import Assignment, TestCase, load_assignment
 from grader.assignment.spec import Limits
-from grader.authoring.recording.probing import Prober
+from grader.authoring.recording.probing import Prober, parts_of
 from grader.authoring.recording.sources import SourcePickler, Unrecordable
 from grader.authoring.recording.takes import OffTheRecord, Take, api_for_takes
 from grader.checks.test import Test
 from grader.errors import CannotGrade, Failure
 from grader.grading.job import Job, run_job
 from grader.recorded.pins import is_pinned
-from grader.recorded.records import Item, RecordedTest, Request, Rerun, Run
+from grader.recorded.records import Item, Pin, RecordedTest, Request, Rerun, Run
 from grader.sandbox.launcher import Launcher, Sandbox
+from grader.sandbox.worker import objects
 from grader.sandbox.worker.steering import following
 from grader.seeds import Seeds
 from grader.submission.submission import read_submission
 
 _SECRET = "handout"  # never the class's, whose problems it would give away
+_TAG_OF_DATA = objects.Data.__struct_config__.tag
 _LIMITS = Limits(cpu_seconds=600)
 
 
@@ -141,7 +143,8 @@ class _Recorder:
         take, items = Take(self._run_live, first.exchanges, fails_at=number), list[Item]()
         if self._objection(lambda: self._play(take)) is not None:
             return None
-        self._items_of(take, items)
+        if not any(each.uses_objects for each in take.exchanges):  # whose numbers would be others at home
+            self._items_of(take, items)
         return items
 
     def _retries(self, first: Take, number: int) -> list[Item] | None:
@@ -159,14 +162,22 @@ class _Recorder:
             if isinstance(item, Run) and not item.table and seen.result_at is not None:
                 places[number] = seen.result_at
             elif isinstance(item, Request) and item.raises:
-                item.must_raise = all(judge({number: reply}) is not None for reply in (None, 0))
-            elif isinstance(item, Request) and not seen.draws:
-                places[number] = ()
+                results = ([_TAG_OF_DATA, each] if first.exchanges[number].uses_objects else each for each in (None, 0))
+                item.must_raise = all(judge({number: result}) is not None for result in results)
+            elif isinstance(item, Request):
+                item.own_from = int(first.exchanges[number].uses_objects)
+                is_data = not item.own_from or seen.reply[0] == _TAG_OF_DATA
+                # What is not probed must still be the same, for the later replies to be judged.
+                if seen.draws or not is_data:
+                    item.pins = [Pin(path, value) for path, value in parts_of(seen.reply, ())]
+                else:
+                    item.pins = [Pin((0,), _TAG_OF_DATA)] * item.own_from
+                    places[number] = (1,) * item.own_from
         if places and judge({}) is None:
             replies = [each.seen.reply for each in first.exchanges]
             for number, pins in Prober(judge, replies, places).pins().items():
                 if isinstance(item := by_exchange[number], Request) or any(map(is_pinned, pins)):
-                    item.pins = pins  # type: ignore[attr-defined]
+                    item.pins += pins  # type: ignore[attr-defined]
 
     @staticmethod
     def _objection(play: Callable[[], Any]) -> str | None:

@@ -18,7 +18,8 @@ from pathlib import Path
 from types import CodeType, FunctionType, ModuleType
 from typing import Any
 
-from grader.recorded.storage import complete, define
+from grader.recorded.storage import KeptObject, complete, define
+from grader.sandbox.objects import StudentObject
 
 _Function = ast.FunctionDef | ast.Lambda
 _WITHOUT_ANSWERS = ("reference.arrays", "reference.changes", "reference.trace")
@@ -38,6 +39,8 @@ class SourcePickler(pickle.Pickler):
         self._files = files
 
     def reducer_override(self, value: Any) -> Any:
+        if type(value) is StudentObject:
+            return KeptObject, value.__reduce__()[1]
         if isinstance(value, ModuleType):
             if not _is_installed(value.__name__):
                 raise Unrecordable(f"it sends the whole module {value.__name__} to the student's process")

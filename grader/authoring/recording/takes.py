@@ -102,7 +102,7 @@ class Take:
         elif self._altered is not None:
             raise OffTheRecord
         else:
-            exchange = event.exchange = Exchange(function, arguments)
+            exchange = event.exchange = Exchange(function, arguments, self.exchanges[-1] if number else None)
             try:
                 answer = answer and exchange.noting(answer, _STEPS_OF_A_RETRY if self._notes_retries else math.inf)
                 exchange.seen = self._run_live(observe, function, arguments, returns=Observation, answer=answer)

@@ -42,6 +42,7 @@ class Walk(Struct, array_like=True):
     action: int = -1  # the one that it took instead
     reply: Any = None
     draws: int = 0
+    even_draws: int = 0
     rates: dict[int, float] = {}
     weights: dict[int, list[float]] = {}
 
@@ -125,6 +126,7 @@ class _Follower:
             sys.setprofile(None)
             vars(program).pop("ask", None)
         walk.rows, walk.draws, walk.rates, walk.weights = guide.row, guide.draws, guide.rates, guide.weights
+        walk.even_draws = guide.even_draws
         return walk
 
     def _stop(self, ending: Ending, action: int = -1) -> NoReturn:

@@ -64,9 +64,9 @@ class Guide:
         self.row = 0
         self.draws = 0
         self.last_coin = len(directions)  # from this row on, uniform numbers are left to chance
-        # What the code's policy seems to be on each step. They only say where to look, and decide no verdict.
-        self.rates: dict[int, float] = {}
-        self.weights: dict[int, list[float]] = {}
+        self.rates: dict[int, float] = {}  # what each step's coin was compared with. It only says where to look
+        self.weights: dict[int, list[float]] = {}  # the chances of the steps whose only draw was one of an action
+        self.even_draws = 0  # of any action with the same chance
         self._directions = directions
         self._actions = actions
         self._style = style
@@ -74,6 +74,8 @@ class Guide:
         self._begin_step()
 
     def advance(self) -> None:
+        if self.draws - self._draws_before > 1:
+            self.weights.pop(self.row, None)
         self.row += 1
         self._begin_step()
 
@@ -109,17 +111,19 @@ class Guide:
             return None
         self._is_exploring = False
         found = self._start_among(options, direction) if self._start else self._action_among(options, direction)
+        is_of_any_action = len(options) == self._actions and found == direction.action
         if weights is None:
+            self.even_draws += is_of_any_action
             return found
         weights = np.asarray(weights, float)
         if weights.shape != (len(options),) or not weights.sum() > 0:
             return None
-        if len(weights) == self._actions:
+        if is_of_any_action:
             self.weights[self.row] = (weights / weights.sum()).tolist()
         return found if found is not None and weights[found] > 0 else None
 
     def _begin_step(self) -> None:
-        self._draws_in_step = 0
+        self._draws_in_step, self._draws_before = 0, self.draws
         self._is_exploring = False
         self._start = list(self._directions[self.row].start) if self.row < len(self._directions) else []
 
