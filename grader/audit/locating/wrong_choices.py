@@ -81,7 +81,11 @@ def wrong_chances_before(choices: Choices, recording: Recording, rows: int, coun
     """A draw from wrong probabilities, in code whose values are right only on the first `rows` steps."""
     steps = _Steps(choices, recording, min(count, _FEW))
     informed, blind = steps.sorted_by_line()
-    return _other_chances(steps, dict(sorted((informed | blind).items())), rows)
+    if found := _other_chances(steps, dict(sorted((informed | blind).items())), rows):
+        return found
+    # An action may reach its step by a way that cannot be followed. The lowest chance is the same for every step.
+    draws = [runs[0] for runs in recording.runs_of.values() if _chances_drawn_from(recording, runs[0]) is not None]
+    return _other_chances(steps, {recording.executions[each].clock: each for each in draws}, right_rows=0)
 
 
 def _impossible(steps: _Steps, row: int) -> FaultyLine | None:
