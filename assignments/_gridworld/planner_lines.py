@@ -177,6 +177,7 @@ def _parts_of_evaluation(turn: Round) -> list[Floats]:
 def _wrong_ingredient(turn: Round, recording: "Recording", execution: int, parts: list[Floats]) -> FaultyLine | None:
     """The line that first wrote a wrong entry into a table that `execution` was computed from."""
     found = sorted(_wrong_entries(turn, recording, execution, parts))
+    found = [(writer, text) for writer, text in found if recording.moment_of(writer) <= recording.moment_of(execution)]
     return recording.blame(*found[0]) if found else None
 
 
@@ -191,6 +192,7 @@ def _wrong_entries(
         is_something_else = table.holds_integers or (
             content.any() and any(np.array_equal(content, each) for each in known)
         )
+        is_something_else |= turn.after.policy.any() and np.array_equal(table.before(), turn.after.policy)
         if not alike or is_something_else or table.variable in recording.statement(execution).changes:
             continue
         nearest = min(alike, key=lambda part: (np.count_nonzero(~close(content, part)), np.abs(content - part).sum()))

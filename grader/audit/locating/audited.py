@@ -57,7 +57,7 @@ def locate(
             fitting = [model for model, own in owns.items() if own and not own.departure]
             if not fitting and (departed := {model: own for model, own in owns.items() if own}):
                 model = max(departed, key=lambda each: _how_far(departed[each]))
-                rows = _how_far(departed[model])[0]
+                rows = departed[model].rows_on_time
                 # A wrong policy also spoils the values that depend on it, as through importance ratios.
                 if judges_choices and (found := wrong_chances_before(choices_under(run, model), recording, rows, seen)):
                     return found

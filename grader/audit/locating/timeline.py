@@ -86,6 +86,11 @@ class Comparison:
         untouched = ~np.logical_or.accumulate(self.due.changed, axis=0)
         return right | (untouched & (np.abs(self.values) >= _STANDS_FOR_INFINITY) & ~self.written)
 
+    @property
+    def rows_on_time(self) -> int:
+        """How many rows agree with the learner's before the first that does not."""
+        return int(np.logical_and.accumulate(self.due.allows(self.values).all(axis=1)).sum())
+
     @functools.cached_property
     def right_writes(self) -> int:
         """Those that reach a value that the learner has learnt, which does not happen by chance."""
