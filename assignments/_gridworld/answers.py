@@ -20,8 +20,8 @@ LATER_TIES = (
 )
 CONSTANT_START = (
     "best_search_from_constant",
-    "Your search for the best action starts from a constant, and finds nothing in a state where all actions are worth "
-    "less. Start from minus infinity.",
+    "Your search for the best action finds nothing better than the one that it starts with. Start the best value from "
+    "minus infinity, not from a constant, and count only values within 1e-6 of the best as tied.",
 )
 
 

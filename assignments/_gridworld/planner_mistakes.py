@@ -80,11 +80,6 @@ _SHARED = [
             lambda turn: improved(replace(turn, after=turn.before)),
         ),
     ),
-    Mistake(
-        "policy_never_improves",
-        "Your policy takes the first action in every state, whatever the values. Look at how it picks the best one.",
-        Planner(improve=lambda turn: FIRST_POLICY),
-    ),
     Mistake(*LATER_TIES, Planner(improve=_with(improved, any_tie=True))),
     *(Mistake(*CONSTANT_START, _search_from(constant, keeps)) for constant in (0, -1) for keeps in (False, True)),
 ]
