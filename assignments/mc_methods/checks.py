@@ -197,7 +197,7 @@ def explores_both_ways(test: Test, run: EpisodicRun) -> bool:
         action = int(explored_to.argmin())
         with run.shown_on_failure():
             raise Wrong(
-                f"When exploring, you chose action {action} {seldom} times in {seldom + often}; "
+                f"When exploring, you chose action {action} in {seldom} of {seldom + often} cases; "
                 "for a correct solution that is about half.",
                 Diagnosis(
                     f"never_explores_{'last' if action else 'first'}_action",

@@ -21,14 +21,14 @@ _TILTS = np.concatenate([_SIZES, -_SIZES])
 class Tally(NamedTuple):
     """How often an event happened. The trials must be chosen without looking at their outcomes."""
 
-    event: str  # completes "... 12 times in 100"
+    event: str  # completes "... in 12 of 100 cases"
     trials: int
     expected: float
     observed: int
 
     def __str__(self) -> str:
         return (
-            f"{self.event} {self.observed:,} times in {self.trials:,}; "
+            f"{self.event} in {self.observed:,} of {self.trials:,} cases; "
             f"for a correct solution that is about {self.expected:,.0f}."
         )
 

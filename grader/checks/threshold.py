@@ -258,7 +258,10 @@ def _env_module(test: Test) -> str:
 
 def _show_training(test: Test, run: _Run, bar: float, reference: Callable[[], Floats] | None, advise: bool) -> None:
     returns = np.array(run.training_returns)
-    test.note(f"Trained for {'' if run.evaluating else 'at least '}{run.training_steps:,} steps.")
+    if run.training_steps:
+        test.note(f"Trained for {'' if run.evaluating else 'at least '}{run.training_steps:,} steps on `env`.")
+    elif run.evaluating:
+        test.note("No training steps were taken on `env` itself. Those on copies or vector environments are not seen.")
     if returns.size:
         band = _smooth(reference()) if reference else None
         drawn = curve("Training episode", "Recent mean return", _smooth(returns), band)

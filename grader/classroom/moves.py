@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from grader.classroom.rules.course import Course
 from grader.classroom.rules.gradebook import Gradebook
 from grader.classroom.rules.standings import Standing
 from grader.classroom.store.attempts import Attempt
@@ -40,11 +41,16 @@ def published_grades(book: Gradebook, earlier: Sequence[PublishedGrade] = ()) ->
 
 
 def find_moves(
-    before: Sequence[PublishedGrade], after: Sequence[PublishedGrade], known: Sequence[Attempt], now: Sequence[Attempt]
+    before: Sequence[PublishedGrade],
+    after: Sequence[PublishedGrade],
+    known: Sequence[Attempt],
+    now: Sequence[Attempt],
+    course: Course,
 ) -> list[Move]:
     """`known` are the attempts that `before` rested on. A student's first work is no move."""
     old, new = ({(each.assignment, each.person): each for each in grades} for grades in (before, after))
     old_attempts, new_attempts = ({each.key: each for each in attempts} for attempts in (known, now))
+    listed = {task.name for task in course.tasks}
     moves = []
     for key in new | old:
         was, is_now = old.get(key), new.get(key)
@@ -52,6 +58,8 @@ def find_moves(
             if was.points == is_now.points:
                 continue
             reasons = _reasons(was, is_now, old_attempts, new_attempts)
+        elif was and course.path and was.assignment not in listed:
+            reasons = ["the course file does not list this assignment"]
         elif was:
             reasons = [_why_gone(was, new_attempts)]
         elif is_now and is_now.attempt in old_attempts:
@@ -67,7 +75,7 @@ def find_moves(
                 was.points if was else "",
                 is_now.points if is_now else "",
                 reasons,
-                reassigned=bool(was and not is_now and was.attempt in new_attempts),
+                reassigned=bool(was and not is_now and was.attempt in new_attempts and was.assignment in listed),
             )
         )
     return moves
@@ -98,8 +106,10 @@ def _why_gone(was: PublishedGrade, now: dict[tuple[str, str, str, str], Attempt]
 def _published(standing: Standing, book: Gradebook) -> PublishedGrade:
     reckoning, terms = standing.counted or standing.shown, standing.terms
     override, deadlines = reckoning.override if reckoning else terms.general_override, terms.task.deadlines
+    on_offer = terms.task.points, terms.task.bonus_points
+    is_as_tested = standing.report is not None and on_offer == (standing.report.max_points, 0)
     rules = {
-        "course's points": book.course.path and (terms.task.points, terms.task.bonus_points),
+        "course's points": book.course.path and not is_as_tested and on_offer,
         "deadline": deadlines and (deadlines.first, deadlines.second, deadlines.late_points, deadlines.interpolate),
         "extension": terms.extended_to,
         "time of handing in": reckoning and deadlines and (reckoning.time or reckoning.late),

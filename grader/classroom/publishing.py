@@ -21,7 +21,6 @@ from grader.classroom.rules.standings import WITHHELD
 from grader.classroom.store.attempts import Attempt
 from grader.classroom.store.memory import Likeness
 from grader.classroom.store.store import Store
-from grader.errors import needing_extra
 from grader.reports import json
 
 
@@ -33,7 +32,7 @@ def publish(batch: Batch, course: Course | None, store: Store, out: Path, simila
     if earlier is None:
         earlier = published_grades(make_gradebook(course, known, {})) if known else []
     grades = published_grades(book, earlier)
-    moves = find_moves(earlier, grades, known, batch.attempts)
+    moves = find_moves(earlier, grades, known, batch.attempts, book.course)
 
     uploads, first_uploads = _uploads(book, batch)
     notices = [*book.notices, *uploads.notices, *batch.notices, *_about_the_run(book, batch, out)]
@@ -104,8 +103,7 @@ def _about_the_run(book: Gradebook, batch: Batch, out: Path) -> Iterator[Notice]
 
 
 def _similar_work(book: Gradebook, batch: Batch, store: Store) -> dict[str, list[Likeness]]:
-    with needing_extra("similarity", "--similarity"):
-        from grader.classroom.similarity import find_likenesses
+    from grader.classroom.similarity import find_likenesses  # an optional part
 
     def ids_of(attempt: Attempt) -> set[str]:
         known = (text.lower() for person in book.register.owners[attempt.account] for text in person.all_ids)

@@ -2,12 +2,13 @@
 
 import argparse
 import dataclasses
+import importlib
 from contextlib import ExitStack
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from grader.cli import options as shared
-from grader.errors import CannotGrade
+from grader.errors import CannotGrade, needing_extra
 
 if TYPE_CHECKING:
     from grader.classroom.batch import Batch
@@ -60,6 +61,9 @@ def run(options: argparse.Namespace) -> int:
     from grader.reports import terminal
     from grader.seeds import class_secret
 
+    if options.similarity:
+        with needing_extra("similarity", "--similarity"):  # now, rather than after the whole class has been graded
+            importlib.import_module("grader.classroom.similarity")
     console, withdrawal = terminal.console(), ""
     with ExitStack() as stack:
         work, course, store = _gather(options, stack)

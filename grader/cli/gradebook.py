@@ -28,7 +28,10 @@ def run(options: argparse.Namespace) -> int:
     with open_store(options.out, create=False) as store:
         course = find_course(options.course, options.out, store.memory(), options.switch_course)
         if course is None:
-            raise CannotGrade("A gradebook needs the course's rules. Write course.toml, or name it with --course.")
+            raise CannotGrade(
+                "A gradebook needs a course file. Write course.toml, or name it with --course. The shortest has "
+                'the line time_zone = "UTC", and a line such as [assignments.bandits] for each assignment.'
+            )
         if not store.sources():
             raise CannotGrade(f"Nothing has been graded into {options.out} yet. Run `rlgrade grade PATH` first.")
         work = Batch(store.attempts(), store.memory())

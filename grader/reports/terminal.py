@@ -25,7 +25,3 @@ def new_table(*headers: str) -> Table:
     for header in headers:
         table.add_column(header, overflow="fold")
     return table
-
-
-def coloured(word: str) -> Text:
-    return Text(word, text.colour_of(word))

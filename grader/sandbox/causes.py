@@ -14,6 +14,9 @@ from grader.submission.lookalikes import Lookalike, lookalike_of
 SCRATCH_FULL = Diagnosis(
     "scratch_full", f"The working folder is full. A test may write some tens of MB, in {SCRATCH_ENTRIES:,} files."
 )
+BROKEN_CELL = Diagnosis(
+    "syntax_error", "A cell has a syntax error, so what it defines is missing. The other cells are still graded."
+)
 _BY_TYPE = {
     "SyntaxError": Diagnosis("syntax_error", "Python cannot read the file. Fix the syntax error first."),
     "SystemExit": Diagnosis(
@@ -33,9 +36,7 @@ _REMOVED_ALIAS = Diagnosis(
     "removed_numpy_alias",
     "numpy has removed this alias. Write int, float, bool or np.inf for np.int, np.float, np.bool8 or np.Inf.",
 )
-_MISSING_MODULE = Diagnosis(
-    "missing_module", "A module is missing. If it is yours, hand it in. If not, keep to the assignment's packages."
-)
+_MISSING_MODULE = Diagnosis("missing_module", "The code imports a module that cannot be found.")
 _SCRIPT_VARIABLE = Diagnosis(
     "script_variable",
     "The script block does not run during grading, so its variables do not exist. Pass them on from `main`.",
@@ -101,7 +102,7 @@ def what_is_missing(facts: Facts, files: Collection[str]) -> tuple[str, bool]:
         return _handed_in(f"The module `{facts.module}`", found), True
     remedy = (
         f"`{facts.module}` is not installed on this machine, and was not handed in. If it is a package, "
-        "install it with pip and grade again. If it is a file of the student's, it must be handed in too."
+        "install it with pip and grade again. If it is part of the solution, its file must be handed in too."
     )
     return remedy + (f" A file like it was handed in: {found.file}." if found else ""), True
 

@@ -5,7 +5,7 @@ import signal
 from grader.assignment.spec import Limits
 from grader.errors import Failure
 from grader.sandbox import wire
-from grader.sandbox.causes import SCRATCH_FULL, cause_of, what_is_missing
+from grader.sandbox.causes import BROKEN_CELL, SCRATCH_FULL, cause_of, what_is_missing
 from grader.sandbox.watchdog import Limit
 from grader.submission.layout import Layout
 from grader.submission.newer_syntax import needs_newer_python
@@ -22,7 +22,10 @@ def raised(report: wire.Raised, layout: Layout, limits: Limits) -> Failure:
         failure = Failure("crashed", report.text if report.type_name in _OWN_WORDS else summary, cause_of(report.facts))
         failure.exception_name = report.type_name
         remark, may_be_right = what_is_missing(report.facts, layout.files)
-        if "SyntaxError" in report.facts.kinds and frames and needs_newer_python(layout.files[frames[-1][0]]):
+        unparsed = frames[-1][0] if frames and "SyntaxError" in report.facts.kinds else None
+        if unparsed and layout.cells(unparsed):
+            failure.diagnosis = BROKEN_CELL
+        if unparsed and needs_newer_python(layout.files[unparsed]):
             failure.doubt = (
                 "The code uses syntax of Python 3.12, and the grader runs on 3.11. Grade with a newer Python."
             )

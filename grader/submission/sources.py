@@ -14,6 +14,16 @@ from grader.submission.notebooks.exported import looks_exported
 from grader.submission.outline import MAX_PARSED_BYTES
 
 _SUFFIXES = ".py", ".pyw", ".py.txt"
+_OTHER_FORMATS = {  # by their first bytes, with which no Python begins
+    b"PK\x03\x04": "a zip archive or a Word document",
+    b"\x1f\x8b": "a gzip archive",
+    b"Rar!\x1a": "a RAR archive",
+    b"7z\xbc\xaf": "a 7-Zip archive",
+    b"%PDF-": "a PDF document",
+    b"{\\rtf": "a rich-text document",
+    b"<!DOCTYPE": "a web page",
+    b"<!doctype": "a web page",
+}
 
 
 @dataclass(frozen=True)
@@ -72,6 +82,9 @@ def _source_of(name: str, content: bytes, entries: tuple[str, ...], as_notebook:
     if is_notebook(name) or _is_renamed_notebook(content):
         cells = read_cells(name, content)
         return _cut_down(Source(name, b"", listing(cells).encode(), cells), code_cells(cells), entries)
+    for start, kind in _OTHER_FORMATS.items():
+        if content[:100].lstrip().startswith(start):
+            raise Ambiguous(f"{name} is {kind}, despite its name. Hand in the Python file itself, as plain text.")
     code = readable_by_python(content)
     source = Source(name, code, code)
     if len(code) > MAX_PARSED_BYTES or not any(entry.encode() in code for entry in entries):

@@ -59,7 +59,7 @@ def test_a_stored_table_and_the_students_own_wrappers(grade_code):
     files["q.npy"] = saved([scope["push"](state) for state in range(4096)])
     [result] = grade_code("monte_carlo", files, ["seed_1"]).test_results
     assert result.verdict == "passed", result.message
-    assert "Trained for 0 steps" in result.message
+    assert "No training steps were taken on `env`" in result.message
 
 
 def test_old_gym_wrappers_pass_everything_on(grade_code):

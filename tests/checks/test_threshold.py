@@ -196,7 +196,7 @@ def test_asynchronous_vector_environments_run_in_the_process(aim):
         aims.close()
         evaluate(env)
     """
-    expect(aim(body, top="from gymnasium.vector import AsyncVectorEnv"), "passed")
+    expect(aim(body, top="from gymnasium.vector import AsyncVectorEnv"), "passed", "vector environments are not seen")
 
 
 def test_a_miss_comes_with_the_curve_and_advice(aim):

@@ -83,6 +83,7 @@ def test_an_unfinished_cell_costs_only_its_names(grade_code, trial):
     report = grade_code(trial, {"trial.ipynb": notebook("def double(x):\n    y = # here", HALF)})
     broken = report.test_results[0]
     assert (report.points, broken.diagnosis_name, broken.cell, broken.line) == (5, "syntax_error", 1, 2)
+    assert "The other cells are still graded" in broken.diagnosis
 
 
 def test_a_failure_mentions_a_needed_statement_that_raised(grade_code, trial):

@@ -197,6 +197,20 @@ def test_an_import_that_the_machine_lacks_withholds_the_grade(run, code):
     assert "install it with pip and grade again" in report.why_withheld
 
 
+@pytest.mark.parametrize(
+    ("content", "kind"),
+    [
+        (b"PK\x03\x04\0\0def main(env, args): pass", "a zip archive"),
+        (b"{\\rtf1 def main(env, args):\\\n pass}", "a rich-text document"),
+        (b"\n\n<!DOCTYPE html>\n<pre>\ndef main(env, args): pass", "a web page"),
+    ],
+)
+def test_another_format_under_a_python_name_withholds_the_grade(grade_code, content, kind):
+    report = grade_code("bandits", {"bandits.py": content}, ["averaging"])
+    assert report.points is None
+    assert f"bandits.py is {kind}" in report.why_withheld
+
+
 def test_a_withheld_hidden_test_gives_no_input_away(grade_code, make_assignment):
     folder = make_assignment("@check\ndef only(test): test.student.call('main', 731945)", "tests.only.hidden = true")
     report = grade_code(folder, "def main(x): __import__(f'm{x}')")

@@ -8,7 +8,8 @@ from rich.text import Text
 from grader.classroom.attention import by_kind
 from grader.classroom.outputs import overview
 from grader.classroom.rules.gradebook import Gradebook
-from grader.reports import terminal, wording
+from grader.classroom.rules.standings import STATUSES
+from grader.reports import terminal, text, wording
 from grader.text import one_line
 
 MAX_TABLE_ROWS = 60
@@ -22,7 +23,8 @@ def show_assignments(shown: overview.Overview, names: Collection[str], console: 
         table = terminal.new_table("Assignment", "Student", "Points", "Status", "Details")
         for each in standings:
             cells = each.assignment, each.person.label, each.grade
-            table.add_row(*map(Text, cells), terminal.coloured(each.status), Text(overview.details(each)))
+            status = Text(STATUSES[each.status].lower(), text.colour_of(each.status))
+            table.add_row(*map(Text, cells), status, Text(overview.details(each)))
         console.print(table)
     for part in parts:
         console.print(f"{part.name}: {part.headline}", soft_wrap=True)

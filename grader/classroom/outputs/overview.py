@@ -8,7 +8,7 @@ from grader.classroom.attention import Notice
 from grader.classroom.moves import Move
 from grader.classroom.outputs.sheets import cause_of
 from grader.classroom.rules.gradebook import Gradebook
-from grader.classroom.rules.standings import Standing
+from grader.classroom.rules.standings import STATUSES, Standing
 
 
 @dataclass(frozen=True)
@@ -23,7 +23,7 @@ class Part:
         counts = Counter(each.status for each in self.standings)
         points = [each.points for each in self.standings if each.points is not None]
         mean = f" Mean {sum(points) / len(points):.2f} of {self.standings[0].max_points} points." if points else ""
-        return ", ".join(f"{count} {status.replace('_', ' ')}" for status, count in counts.most_common()) + f".{mean}"
+        return ", ".join(f"{count} {STATUSES[status].lower()}" for status, count in counts.most_common()) + f".{mean}"
 
 
 @dataclass(frozen=True)

@@ -5,8 +5,8 @@ from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from grader.assignment.points import Points
-from grader.classroom.pages.words import STATUSES, mistakes_of
-from grader.classroom.rules.standings import Standing
+from grader.classroom.pages.words import mistakes_of
+from grader.classroom.rules.standings import STATUSES, Standing
 
 _MAX_BARS = 11
 

@@ -16,7 +16,7 @@ from grader.classroom.pages.charts import charts_of
 from grader.classroom.pages.findings import Finding, by_student
 from grader.classroom.rules.course import Course
 from grader.classroom.rules.gradebook import Gradebook, Line
-from grader.classroom.rules.standings import Standing
+from grader.classroom.rules.standings import STATUSES, Standing
 
 
 class Item(NamedTuple):
@@ -121,7 +121,7 @@ def _data(
         "students": [_student(line) for line in book.lines],
         "rows": [row(standing) for standing in book.standings],
         "titles": list(titles.items()),
-        "statuses": words.STATUSES,
+        "statuses": STATUSES,
         "totals": _totals_in_use(book.course),
     }
     # Without a "<", nothing in a name can end the element that holds the data.

@@ -11,7 +11,7 @@ from markupsafe import Markup
 
 from grader.classroom.outputs.folder import folder_name
 from grader.classroom.pages import words
-from grader.classroom.rules.standings import Standing
+from grader.classroom.rules.standings import STATUSES, Standing
 from grader.classroom.store.memory import Likeness
 from grader.reports import pages
 
@@ -39,7 +39,7 @@ def render(page: str, root: str, **values: object) -> str:
 @functools.cache
 def _templates() -> jinja2.Environment:
     templates = pages.environment("grader.classroom.pages")
-    templates.globals.update(words=words, submission_path=submission_path)
+    templates.globals.update(words=words, STATUSES=STATUSES, submission_path=submission_path)
     templates.filters["quoted"] = quote
     return templates
 

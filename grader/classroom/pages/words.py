@@ -1,4 +1,4 @@
-"""What the staff's pages call people, assignments, statuses, mistakes and rules."""
+"""What the staff's pages call people, assignments, mistakes and rules."""
 
 from collections import Counter
 from datetime import datetime, time, timedelta
@@ -10,16 +10,6 @@ from grader.classroom.rules.standings import Standing
 from grader.classroom.sheets.values import Calendar
 from grader.report import Report
 
-STATUSES = {
-    "passed": "Passed",
-    "partial": "Partly passed",
-    "failed": "Failed",
-    "init_failed": "Did not load",
-    "ambiguous": "Withheld",
-    "grader_error": "Grader failed",
-    "by_hand": "Graded by hand",
-    "missing": "Not handed in",
-}
 TIME_SOURCES = {
     "sheet": "from the times sheet",
     "platform": "from the platform",

@@ -10,6 +10,16 @@ from grader.classroom.rules.reckoning import Entry, Reckoning, Terms, best_of, r
 from grader.report import Report
 
 WITHHELD = "withheld"
+STATUSES = {  # the codes of the sheets, and the words for them on pages and in the terminal
+    "passed": "Passed",
+    "partial": "Partly passed",
+    "failed": "Failed",
+    "init_failed": "Did not load",
+    "ambiguous": "Withheld",
+    "grader_error": "Grader failed",
+    "by_hand": "Graded by hand",
+    "missing": "Not handed in",
+}
 
 
 @dataclass
