@@ -34,11 +34,12 @@ def tallies(sample: Sample, policy: Policy, choices: RecordedChoices, names: lis
     chances, greedy = policy.chances[sample.row].astype(float), policy.greedy[sample.row]
     rate, explored = float(chances[~greedy].sum()), int(counts[~greedy].sum())
     found = []
-    if 1e-6 < rate < 1 - 1e-6 and (explored > rate * total or not choices.is_rate_free):
-        found.append(Tally("you chose another than the best", total, rate * total, explored))
+    is_judged = choices.judged[sample.row]  # if not, it still holds that each action must come up at times
+    if is_judged and 1e-6 < rate < 1 - 1e-6 and (explored > rate * total or not choices.is_rate_free):
+        found.append(Tally("you did not choose the best one", total, rate * total, explored))
     lead = "when exploring, you chose" if choices.has_greedy_step else "you chose"
     for action in np.flatnonzero(~greedy & (chances > 0)):
-        if (share := chances[action] / rate) < 1 - 1e-6:
+        if (share := chances[action] / rate) < 1 - 1e-6 and (is_judged or not counts[action]):
             found.append(Tally(f"{lead} {names[action]}", explored, share * explored, int(counts[action])))
     return found
 
@@ -66,7 +67,7 @@ def objection(sample: Sample, choices: RecordedChoices, words: Words, false_fail
 def _objection(sample: Sample, policy: Policy, choices: RecordedChoices, words: Words, rate: float) -> str | None:
     row, total = sample.row, int(sample.counts.sum())
     state = "" if words.states[row] is None else f" in state {words.states[row]}"
-    if (action := sample.impossible_under(policy)) is not None:
+    if choices.judged[row] and (action := sample.impossible_under(policy)) is not None:
         values, greedy = choices.values[row], policy.greedy[row]
         best = int(np.where(greedy if greedy.any() else policy.chances[row] > 0, values, -np.inf).argmax())
         took = f"{words.places[row]}: you {words.verb} {words.actions[action]}{state}"
@@ -77,19 +78,28 @@ def _objection(sample: Sample, policy: Policy, choices: RecordedChoices, words: 
     tally = refuting(tallies(sample, policy, choices, words.actions), rate)
     if tally is None or surprise(tally) / total * choices.judged.sum() < _SHOWS_IN_GRADING:
         return None
-    return f"{words.places[row]}{state} was played {total:,} times, after the same steps. There {tally}"
+    return f"{words.places[row]}{state}: in replays of this step, {tally}"
 
 
-def telling_rows(walk: Walk, choices: RecordedChoices) -> list[tuple[int, bool]]:
-    """The steps that are worth sampling, each with whether there is a reason to doubt it."""
+def is_proof(walk: Walk, choices: RecordedChoices) -> bool:
+    """Whether the walk ended with an action that no reading allows."""
+    if walk.ending != "other_action" or not choices.judged[walk.rows]:
+        return False
+    return not any(each.chances[walk.rows, walk.action] > 0 for each in choices.readings)
+
+
+def telling_rows(walk: Walk, choices: RecordedChoices, unreached: int | None) -> list[tuple[int, bool]]:
+    """The steps that are worth sampling, each with whether there is a reason to doubt it.
+
+    `unreached` is the exploring action that the code could not be led to, if any.
+    """
     policy = choices.readings[0]
     rows = [(row, True) for row in _hinted_rows(walk, choices)]
-    if walk.ending == "other_action" and choices.judged[walk.rows]:
-        is_impossible = not any(each.chances[walk.rows, walk.action] > 0 for each in choices.readings)
-        if is_impossible:
-            return [(walk.rows, True)]
-        if walk.rows >= _SETTLED_FROM or not choices.has_greedy_step:
-            rows.append((walk.rows, False))
+    if is_proof(walk, choices):
+        return [(walk.rows, True)]
+    is_settled = walk.rows >= _SETTLED_FROM or not choices.has_greedy_step
+    if walk.ending == "other_action" and (unreached is not None or (is_settled and choices.judged[walk.rows])):
+        rows.append((walk.rows, False))
     if _draws_as_expected(walk, choices):
         return rows
     is_random = (policy.chances * ~policy.greedy).sum(axis=1) > 0.05
@@ -150,7 +160,7 @@ def _hinted_rows(walk: Walk, choices: RecordedChoices) -> list[int]:
 
 def _divergence(guessed: Floats, chances: Floats, greedy: np.ndarray) -> Floats:
     def pooled(table: Floats) -> Floats:
-        return np.column_stack([table * ~greedy, (table * greedy).sum(axis=1)]) + 1e-4
+        return np.asarray(np.column_stack([table * ~greedy, (table * greedy).sum(axis=1)]) + 1e-4)
 
     theirs, ours = pooled(guessed), pooled(chances.astype(float))
     return np.asarray((theirs * np.log(theirs / ours)).sum(axis=1))

@@ -66,7 +66,7 @@ class Leader:
 
     def _walk(self, run: Run, always_explores: bool) -> Walk:
         """The furthest of the walks in each style."""
-        walks = {}
+        walks: dict[Style, Walk] = {}
         for style in self._styles:
             walk = self._test.student.run(following.follow, run.route, style, always_explores, returns=Walk)
             walks[style] = walk
@@ -115,21 +115,24 @@ class Leader:
             finding.samples, finding.shows_chances = found[1], True
             raise Wrong(found[0])
         rate = self._test.spend() / 3
-        for row, is_doubted in sampled.telling_rows(walk, run.choices):
+        unreached = _unreached_action(run, walk)
+        for row, is_doubted in sampled.telling_rows(walk, run.choices, unreached):
             sample = Sample(row, np.zeros(run.route.actions, np.int64))
-            is_proof = row == walk.rows and walk.ending == "other_action" and is_doubted
+            is_proof = row == walk.rows and sampled.is_proof(walk, run.choices)
             if self._faults > is_doubted and not is_proof:
                 continue  # the test is lost already
             if is_proof:
                 sample.counts[walk.action] += 1
-            message = self._sample(run, sample, rate, is_doubted, is_proof)
+            message = self._sample(run, sample, rate, is_doubted, is_proof, unreached if row == walk.rows else None)
             finding.samples.append(sample)
             if message:
                 finding.is_proven = is_proof
                 raise Wrong(message)
 
-    def _sample(self, run: Run, sample: Sample, rate: float, is_doubted: bool, is_proof: bool) -> str | None:
-        """Fills the sample while it is in doubt, and returns the objection to it."""
+    def _sample(
+        self, run: Run, sample: Sample, rate: float, is_doubted: bool, is_proof: bool, awaited: int | None
+    ) -> str | None:
+        """Fills the sample while it is in doubt or lacks the `awaited` action, and returns the objection to it."""
         assert run.choices
         deadline = time.monotonic() + _SECONDS_FOR_A_STEP * (1 + is_doubted)
         count = _SAMPLE_OF_A_PROOF if is_proof else _FIRST_SAMPLE
@@ -146,9 +149,17 @@ class Leader:
             if total and (message := sampled.objection(sample, run.choices, run.words, rate)):
                 return message
             goes_on = is_doubted or sampled.is_suspicious(sample, run.choices, run.words)
+            goes_on |= awaited is not None and not sample.counts[awaited]
             if len(actions) < count or total >= _MOST_SAMPLES or not goes_on:
                 return None
             count = total
+
+
+def _unreached_action(run: Run, walk: Walk) -> int | None:
+    if walk.ending != "other_action" or not run.choices:
+        return None
+    (chances, greedy), action = run.choices.readings[0], run.route.directions[walk.rows].action
+    return action if chances[walk.rows, action] > 0 and not greedy[walk.rows, action] else None
 
 
 def _repeats_the_last_draw(run: Run, sample: Sample) -> bool:
@@ -231,7 +242,7 @@ def _fit(suspect: Suspect, finding: Finding) -> float | None:
     if (policy := choices.mistakes.get(suspect)) is None:
         return None if finding.fault else 0.0
     rows = np.flatnonzero(choices.judged[: min(finding.rows, len(policy.chances))])
-    if not (policy.chances[rows, [directions[row].action for row in rows]] > 0).all():
+    if not (policy.chances[rows, np.array([directions[row].action for row in rows.tolist()], int)] > 0).all():
         return None
     known = [each for each in finding.samples if each.row < len(policy.chances) and each.counts.any()]
     scores = [sampled.fit_of(each, policy, choices, finding.run.words, FIT_LEVEL) for each in known]

@@ -78,7 +78,7 @@ def remarks(report: Report) -> list[str]:
     lines += report.warnings
     if report.status == "grader_error" and not report.course_grade:
         lines.append("The grader failed, so there is no grade. This is not the submission's fault.")
-    if report.is_recorded:
+    if report.is_recorded and report.points is not None:
         lines.append("These points are an estimate. A handout's tests catch most mistakes, and grading catches more.")
     if report.unrecorded_tests:
         lines.append(f"Only grading runs these public tests: {', '.join(report.unrecorded_tests)}.")

@@ -23,8 +23,8 @@ def describe_recording(recording: Recording | None) -> list[str]:
     if recording.weaker:
         lines.append(f"In a weaker form: {', '.join(recording.weaker)}.")
     lines += [f"Left out: {name}, because {reason}." for name, reason in recording.left_out.items()]
-    if recording.definitions:
-        lines.append(f"Students can read this code, which runs beside theirs: {', '.join(recording.definitions)}.")
+    if names := ", ".join(recording.definitions):
+        lines.append(f"These functions and classes run beside the student's code, so students can read them: {names}.")
     return lines
 
 

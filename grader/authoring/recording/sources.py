@@ -54,7 +54,8 @@ class SourcePickler(pickle.Pickler):
             return NotImplemented
         if inner.__module__.startswith("reference.") and not inner.__module__.startswith("reference.environments"):
             raise Unrecordable(f"it needs {inner.__module__}.{inner.__qualname__}, which may hold an answer")
-        self.definitions.append(inner.__qualname__)
+        if "<lambda>" not in inner.__qualname__:
+            self.definitions.append(inner.__name__)
         return self._class(inner) if isinstance(inner, type) else _function(inner, is_decorated=inner is not value)
 
     def _class(self, kind: type) -> Any:
@@ -109,7 +110,7 @@ def _node_of(code: CodeType) -> _Function:
 
     def is_it(node: _Function) -> bool:
         if isinstance(node, ast.FunctionDef):
-            return min(each.lineno for each in [node, *node.decorator_list]) == code.co_firstlineno
+            return min([node.lineno, *(each.lineno for each in node.decorator_list)]) == code.co_firstlineno
         start, end = (node.body.lineno, node.body.col_offset), (node.body.end_lineno, node.body.end_col_offset)
         return node.lineno == code.co_firstlineno and all(start <= place <= end for place in places)
 
@@ -139,7 +140,7 @@ def _reduced(node: ast.stmt, name: str, scope: dict[str, Any], attributes: dict[
             raise Unrecordable(f"{name} changes a variable of the function around it")
     source = ast.unparse(ast.fix_missing_locations(node))
     top_level = compile(source, name, "exec", dont_inherit=True)
-    now, later = set(), set()
+    now, later = set[str](), set[str]()
     for used, is_in_a_call in _globals_read(top_level, False):
         (later if is_in_a_call else now).add(used)
 

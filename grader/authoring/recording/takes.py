@@ -190,5 +190,6 @@ def api_for_takes() -> Iterator[None]:
     names["diagnose"] = lambda mistakes, fit: None  # it would take most of a probe's time
     with ExitStack() as patches:
         patches.enter_context(mock.patch.dict(vars(api), names))
-        patches.enter_context(mock.patch.multiple(EpisodicAudit, **{name: audit_method(name) for name in _AUDITS}))
+        for name in _AUDITS:
+            patches.enter_context(mock.patch.object(EpisodicAudit, name, audit_method(name)))
         yield

@@ -63,6 +63,7 @@ class Guide:
     def __init__(self, directions: Sequence[Direction], actions: int, style: Style, always_explores: bool) -> None:
         self.row = 0
         self.draws = 0
+        self._is_exploring = False  # the coin has just said so
         self.last_coin = len(directions)  # from this row on, uniform numbers are left to chance
         self.rates: dict[int, float] = {}  # what each step's coin was compared with. It only says where to look
         self.weights: dict[int, list[float]] = {}  # the chances of the steps whose only draw was one of an action
