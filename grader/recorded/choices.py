@@ -11,6 +11,7 @@ from reference.arrays import Floats, Ints
 
 _SETTLED_FROM = 8  # grading counts over a whole run, so it lets a slightly other rate on the first steps pass
 _COST_OF_A_START = 40  # in steps
+_STEPS_FOR_A_RATE = 20
 _LEAST_HINT = 0.002  # in nats for a step
 _SHOWS_IN_GRADING = 10.0  # in nats for a whole run. A smaller fault could pass there, so it must pass here
 _SHOWS_IN_WEIGHTS = 40.0  # the same, where the chances of all steps are known
@@ -28,18 +29,32 @@ class Sample(NamedTuple):
         return int(impossible.argmax()) if impossible.any() else None
 
 
+def least_chance(choices: RecordedChoices, row: int) -> float:
+    """What exploring gives every action on that step, whatever the values are and however ties are broken."""
+    if choices.is_rate_free or not choices.has_greedy_step:
+        return 0.0
+    near = slice(row, row + _STEPS_FOR_A_RATE)  # a step on which all actions are tied does not show the rate
+    if choices.readings[0].greedy[near].all():
+        return 0.0
+    return float(min(each.chances[near].min() for each in choices.readings))
+
+
 def tallies(sample: Sample, policy: Policy, choices: RecordedChoices, names: list[str]) -> list[Tally]:
     """The greedy actions are counted together, since ties may be broken in any way."""
     counts, total = sample.counts, int(sample.counts.sum())
     chances, greedy = policy.chances[sample.row].astype(float), policy.greedy[sample.row]
     rate, explored = float(chances[~greedy].sum()), int(counts[~greedy].sum())
     found = []
-    is_judged = choices.judged[sample.row]  # if not, it still holds that each action must come up at times
-    if is_judged and 1e-6 < rate < 1 - 1e-6 and (explored > rate * total or not choices.is_rate_free):
+    if least := least_chance(choices, sample.row):
+        missing = np.flatnonzero(counts == 0)
+        found += [Tally(f"you chose {names[action]}", total, least * total, 0) for action in missing[:1]]
+    if not choices.judged[sample.row]:
+        return found
+    if 1e-6 < rate < 1 - 1e-6 and (explored > rate * total or not choices.is_rate_free):
         found.append(Tally("you did not choose the best one", total, rate * total, explored))
     lead = "when exploring, you chose" if choices.has_greedy_step else "you chose"
     for action in np.flatnonzero(~greedy & (chances > 0)):
-        if (share := chances[action] / rate) < 1 - 1e-6 and (is_judged or not counts[action]):
+        if (share := chances[action] / rate) < 1 - 1e-6:
             found.append(Tally(f"{lead} {names[action]}", explored, share * explored, int(counts[action])))
     return found
 
@@ -53,7 +68,7 @@ def surprise(tally: Tally) -> float:
 def is_suspicious(sample: Sample, choices: RecordedChoices, words: Words) -> bool:
     def under(policy: Policy) -> bool:
         found = tallies(sample, policy, choices, words.actions)
-        return any(surprise(each) > _SURPRISE + (number > 0) for number, each in enumerate(found))
+        return any(surprise(each) > _SURPRISE + np.log(len(found)) for each in found)
 
     return all(map(under, choices.readings))
 
@@ -75,7 +90,8 @@ def _objection(sample: Sample, policy: Policy, choices: RecordedChoices, words: 
             contrast = f"{values[best]:z.4f} against {values[action]:z.4f}"
             return f"{took}, but {words.experience} {words.actions[best]} the best ({contrast})."
         return f"{took}, where a correct solution takes {words.actions[best]}."
-    tally = refuting(tallies(sample, policy, choices, words.actions), rate)
+    # Which action is missing is seen in the sample, so the rate is shared among them all.
+    tally = refuting(tallies(sample, policy, choices, words.actions), rate / len(words.actions))
     if tally is None or surprise(tally) / total * choices.judged.sum() < _SHOWS_IN_GRADING:
         return None
     return f"{words.places[row]}{state}: in replays of this step, {tally}"
@@ -100,6 +116,9 @@ def telling_rows(walk: Walk, choices: RecordedChoices, unreached: int | None) ->
     is_settled = walk.rows >= _SETTLED_FROM or not choices.has_greedy_step
     if walk.ending == "other_action" and (unreached is not None or (is_settled and choices.judged[walk.rows])):
         rows.append((walk.rows, False))
+    is_certain = ((policy.chances > 0).sum(axis=1) == 1) & choices.judged
+    # A draw that led to the only right action may have been luck, which was ours.
+    rows += [(row, False) for row in walk.even_draws if row < walk.rows and is_certain[row]][:1]
     if _draws_as_expected(walk, choices):
         return rows
     is_random = (policy.chances * ~policy.greedy).sum(axis=1) > 0.05
@@ -115,7 +134,7 @@ def _draws_as_expected(walk: Walk, choices: RecordedChoices) -> bool:
     """The code has shown its chances on nearly every step, so sampling one at random would tell nothing new."""
     steps, (chances, greedy) = len(choices.judged), choices.readings[0]
     exploring = (chances * ~greedy).sum()
-    has_plain_coin = len(walk.rates) > _NEARLY_ALL * steps and walk.even_draws > _NEARLY_ALL * exploring
+    has_plain_coin = len(walk.rates) > _NEARLY_ALL * steps and len(walk.even_draws) > _NEARLY_ALL * exploring
     return walk.rows == steps and (has_plain_coin or len(walk.weights) > _NEARLY_ALL * steps)
 
 

@@ -9,7 +9,7 @@ from typing import Any
 from grader.assignment.check_decorator import Check
 from grader.checks.test import Test
 from grader.errors import Failure, FaultyLine, Wrong
-from grader.recorded.pins import goes_as_recorded
+from grader.recorded.pins import Comparer
 from grader.recorded.records import Item, Request, Rerun, Run
 from grader.recorded.runs import Finding, Leader, cause_of_choices, cause_of_tables, has_known_wrong_values
 from grader.recorded.storage import RECORDING_FILE, read_recording
@@ -34,6 +34,7 @@ class _Player:
     def __init__(self, test: Test) -> None:
         self.has_judged_all = True
         self._test = test
+        self._comparer = Comparer()
         self._leader: Leader | None = None
         self._follows_the_record = True  # all replies so far were the solution's
 
@@ -77,7 +78,7 @@ class _Player:
             return failure.exception_name == request.raises
         if request.must_raise:
             raise Wrong(f"Your code should raise {request.raises}.")
-        return not request.raises and goes_as_recorded(reply, request.pins, request.own_from)
+        return not request.raises and self._comparer.goes_as_recorded(reply, request.pins, request.own_from)
 
     def _conclude(self, findings: list[Finding]) -> None:
         faulty = [each for each in findings if each.fault]

@@ -13,7 +13,7 @@ from grader.checks.values import close
 from grader.errors import Diagnosis, Wrong
 from grader.recorded import choices as sampled
 from grader.recorded.choices import Sample
-from grader.recorded.pins import goes_as_recorded
+from grader.recorded.pins import Comparer
 from grader.recorded.records import RecordedTable, Run, Suspect, part_of
 from grader.sandbox.worker.steering import following
 from grader.sandbox.worker.steering.following import Walk
@@ -21,6 +21,7 @@ from grader.sandbox.worker.steering.guide import Style, flat
 from reference.arrays import Bools, Floats
 
 _FIRST_SAMPLE, _MOST_SAMPLES, _SAMPLE_OF_A_PROOF = 100, 4000, 12
+_MOST_ROWS = 4  # that are sampled in one run
 _SECONDS_FOR_A_STEP = 1.5
 _IGNORES_THE_END = Diagnosis(
     "ignores_truncation", "An episode ends when either `terminated` or `truncated` is true. Do not play on after that."
@@ -50,6 +51,7 @@ class Leader:
         self._test = test
         self._faults = 0
         self._styles = [Style(is_coin, is_flipped) for is_flipped in (False, True) for is_coin in (True, False)]
+        self._styles.append(Style(takes_first_tie=True))
         test.student.run(following.prepare)
 
     def judge(self, run: Run) -> Finding:
@@ -86,7 +88,7 @@ class Leader:
         if is_whole and run.table:
             self._judge_table(run, run.table, walk.reply, finding)
         if run.pins and (is_whole or _is_blank(run, walk)):
-            finding.is_judged &= goes_as_recorded(walk.reply, run.pins, own_from=len(run.pins[0].path[:1]))
+            finding.is_judged &= Comparer().goes_as_recorded(walk.reply, run.pins, len(run.pins[0].path[:1]))
 
     def _judge_table(self, run: Run, table: RecordedTable, reply: Any, finding: Finding) -> None:
         try:
@@ -114,9 +116,9 @@ class Leader:
         if found := sampled.objection_to_weights(walk, run.choices, run.words):
             finding.samples, finding.shows_chances = found[1], True
             raise Wrong(found[0])
-        rate = self._test.spend() / 3
+        rate = self._test.spend() / _MOST_ROWS
         unreached = _unreached_action(run, walk)
-        for row, is_doubted in sampled.telling_rows(walk, run.choices, unreached):
+        for row, is_doubted in sampled.telling_rows(walk, run.choices, unreached)[:_MOST_ROWS]:
             sample = Sample(row, np.zeros(run.route.actions, np.int64))
             is_proof = row == walk.rows and sampled.is_proof(walk, run.choices)
             if self._faults > is_doubted and not is_proof:
@@ -156,10 +158,9 @@ class Leader:
 
 
 def _unreached_action(run: Run, walk: Walk) -> int | None:
-    if walk.ending != "other_action" or not run.choices:
+    if walk.ending != "other_action" or not run.choices or not sampled.least_chance(run.choices, walk.rows):
         return None
-    (chances, greedy), action = run.choices.readings[0], run.route.directions[walk.rows].action
-    return action if chances[walk.rows, action] > 0 and not greedy[walk.rows, action] else None
+    return run.route.directions[walk.rows].action
 
 
 def _repeats_the_last_draw(run: Run, sample: Sample) -> bool:

@@ -133,7 +133,7 @@ def directions_by(choices: RecordedChoices, directions: Sequence[Direction]) -> 
     rows, actions = np.arange(len(directions)), [each.action for each in directions]
     quantiles = (chances.cumsum(axis=1) - chances / 2)[rows, actions].clip(1e-9, 1 - 1e-9).tolist()
     return [
-        each._replace(greedy=tuple(np.flatnonzero(best).tolist()), quantile=quantile) if is_judged else each
+        each._replace(greedy=tuple(np.flatnonzero(best).tolist()), quantile=quantile if is_judged else each.quantile)
         for each, best, quantile, is_judged in zip(directions, greedy, quantiles, choices.judged, strict=True)
     ]
 

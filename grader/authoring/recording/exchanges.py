@@ -1,6 +1,7 @@
 """One request of a test to the solution's process, and the item of a handout that is made of it."""
 
 import copy
+import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import Any
@@ -20,6 +21,8 @@ from grader.sandbox.worker.program import Program
 from grader.sandbox.worker.steering.following import Route
 from grader.sandbox.worker.steering.guide import Direction, flat
 from grader.sandbox.worker.steering.observing import Observation
+
+_MOST_STARTS = 10_000
 
 
 @dataclass(eq=False)
@@ -132,8 +135,17 @@ class Exchange:
 
 
 def _directions(actions: list[int], starts: Sequence[tuple[float, ...]], count: int) -> list[Direction]:
+    columns = [sorted(set(column)) for column in zip(*filter(None, starts), strict=False)]
+    sizes = [len(column) for column in columns]
+
+    def position(start: tuple[float, ...]) -> tuple[int, int]:
+        if not start or math.prod(sizes) > _MOST_STARTS:
+            return 0, 0
+        indices = [column.index(number) for column, number in zip(columns, start, strict=False)]
+        return int(np.ravel_multi_index(indices, sizes)), math.prod(sizes)
+
     pairs = zip(actions, starts, strict=False)
-    return [Direction(action, (), (action + 0.5) / count, start) for action, start in pairs]
+    return [Direction(action, (), (action + 0.5) / count, start, position(start)) for action, start in pairs]
 
 
 def _called_with(flags: dict[str, Any]) -> str:

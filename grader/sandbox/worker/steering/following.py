@@ -1,6 +1,7 @@
 """Runs a recorded request, and stops the student's code where it leaves the recorded steps."""
 
 import sys
+import threading
 import time
 from collections.abc import Callable, Sequence
 from contextlib import suppress
@@ -42,7 +43,7 @@ class Walk(Struct, array_like=True):
     action: int = -1  # the one that it took instead
     reply: Any = None
     draws: int = 0
-    even_draws: int = 0
+    even_draws: list[int] = []
     rates: dict[int, float] = {}
     weights: dict[int, list[float]] = {}
 
@@ -101,6 +102,11 @@ def outcome_of(result: Any) -> Numbers:
     return flat([part for part in result if not isinstance(part, dict)] if isinstance(result, tuple) else result)
 
 
+def _note_thread(*_: Any) -> None:
+    Steering.has_threads = True
+    sys.setprofile(None)
+
+
 class _Follower:
     def __init__(self, route: Route, guide: Guide, last_row: int | None) -> None:
         self._route = route
@@ -116,6 +122,7 @@ class _Follower:
             program.ask = self._answer  # type: ignore[method-assign]
         else:
             sys.setprofile(self._watch)
+            threading.setprofile(_note_thread)
         try:
             with suppress(_Stop):
                 walk.reply = guided_call(guide, route.function, program, *arguments)
@@ -124,7 +131,10 @@ class _Follower:
                 raise
         finally:
             sys.setprofile(None)
+            threading.setprofile(None)
             vars(program).pop("ask", None)
+        if Steering.has_threads and (walk.ending, guide.row) != ("returned", len(route.directions)):
+            walk.ending = "other_path"  # steps in other threads are not seen
         walk.rows, walk.draws, walk.rates, walk.weights = guide.row, guide.draws, guide.rates, guide.weights
         walk.even_draws = guide.even_draws
         return walk

@@ -27,6 +27,7 @@ class Steering:
     guide: Guide | None = None
     folder = ""  # that holds the student's files
     in_step = 0  # how many calls of the environment's `step` are under way
+    has_threads = False  # the code has started one
     spares: dict[type, Any] = {}
 
 
@@ -169,7 +170,7 @@ def _subclass(kind: type) -> Any:
 
 def install(folder: str) -> None:
     """Code that has already imported a generator keeps the plain one, so load it again after this."""
-    Steering.folder = folder
+    Steering.folder, Steering.has_threads = folder, False
     Steering.spares = {_State: _State(), _Generator: _default_rng(), random.Random: random.Random()}
     _replace_generators()
 

@@ -20,6 +20,7 @@ class Direction(NamedTuple):
     greedy: tuple[int, ...]  # the actions that are as good as any
     quantile: float  # the uniform number that picks `action` from the cumulated probabilities
     start: tuple[float, ...] = ()  # the numbers that were passed to `reset` before this step
+    start_at: tuple[int, int] = (0, 0)  # their position in a sorted list of all starts, and its length
 
 
 class Style(NamedTuple):
@@ -27,6 +28,7 @@ class Style(NamedTuple):
 
     is_coin: bool = True  # it decides whether to explore. Otherwise it picks the action
     is_flipped: bool = False  # high numbers explore, or pick the first actions
+    takes_first_tie: bool = False  # so it need not explore to reach the first of the best actions
 
 
 def flat(value: Any) -> tuple[float, ...]:
@@ -67,7 +69,7 @@ class Guide:
         self.last_coin = len(directions)  # from this row on, uniform numbers are left to chance
         self.rates: dict[int, float] = {}  # what each step's coin was compared with. It only says where to look
         self.weights: dict[int, list[float]] = {}  # the chances of the steps whose only draw was one of an action
-        self.even_draws = 0  # of any action with the same chance
+        self.even_draws: list[int] = []  # the steps on which any action was drawn with the same chance
         self._directions = directions
         self._actions = actions
         self._style = style
@@ -114,7 +116,7 @@ class Guide:
         found = self._start_among(options, direction) if self._start else self._action_among(options, direction)
         is_of_any_action = len(options) == self._actions and found == direction.action
         if weights is None:
-            self.even_draws += is_of_any_action
+            self.even_draws += [self.row] * is_of_any_action
             return found
         weights = np.asarray(weights, float)
         if weights.shape != (len(options),) or not weights.sum() > 0:
@@ -138,7 +140,8 @@ class Guide:
         return [value_of(direction) for direction in self._directions[self.row : self.row + count]]
 
     def _explores(self, direction: Direction) -> bool:
-        return self._always_explores or direction.greedy != (direction.action,)
+        sure = direction.greedy[:1] if self._style.takes_first_tie else direction.greedy
+        return self._always_explores or sure != (direction.action,)
 
     def _number(self, direction: Direction) -> float:
         coin = _LOWEST if self._explores(direction) else 1 - _LOWEST
@@ -156,11 +159,16 @@ class Guide:
         return _position((direction.action,), options)
 
     def _start_among(self, options: Sequence[Any], direction: Direction) -> int | None:
-        """A start is drawn whole, or number by number."""
+        """A start is drawn whole, by its position in a list, or number by number."""
         for whole in (direction.start, (*direction.start, direction.action)):
             if (found := _position(whole, options)) is not None:
                 self._start.clear()
                 return found
+        position, count = direction.start_at
+        for size, index in ((count, position), (count * self._actions, position * self._actions + direction.action)):
+            if len(self._start) == len(direction.start) > 1 and len(options) == size:
+                self._start.clear()
+                return index
         for number in self._start:
             if (found := _position((number,), options)) is not None:
                 self._start.remove(number)
