@@ -89,7 +89,7 @@ def test_a_sound_assignment_gets_its_matrix(verify):
     assert code == 0
     assert rows == [
         "solution.py . . 2",
-        "template.py W W 0 not_double",
+        "template.py W W 0 template",
         "accepted/adds.py . . 2",
         "wrong/adds_three.py W . 1",
         "wrong/squares.py . W 1 not_double",

@@ -5,12 +5,12 @@ from dataclasses import replace
 
 import numpy as np
 
+from grader.audit.locating.choice_lines import wrong_chances_before, wrong_choice
 from grader.audit.locating.own_table import own_table
 from grader.audit.locating.recording import Recording
 from grader.audit.locating.timeline import Comparison, due_after_each_step
+from grader.audit.locating.value_lines import wrong_write
 from grader.audit.locating.watching import watch
-from grader.audit.locating.wrong_choices import wrong_chances_before, wrong_choice
-from grader.audit.locating.wrong_values import wrong_write
 from grader.audit.objections import Objection
 from grader.audit.replay import Model
 from grader.audit.run import EpisodicRun
