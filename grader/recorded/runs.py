@@ -21,6 +21,7 @@ from grader.sandbox.worker.steering.guide import Style, flat
 from reference.arrays import Bools, Floats
 
 _FIRST_SAMPLE, _MOST_SAMPLES, _SAMPLE_OF_A_PROOF = 100, 4000, 12
+_STEPS_TO_SHOW_THE_ORDER = 3
 _MOST_ROWS = 4  # that are sampled in one run
 _SECONDS_FOR_A_STEP = 1.5
 _IGNORES_THE_END = Diagnosis(
@@ -76,8 +77,11 @@ class Leader:
                 break
         best = max(walks, key=lambda style: walks[style].rows)
         self._styles.sort(key=lambda style: style != best)
-        _expect_length(run, walks[best])
-        return walks[best]
+        walk = walks[best]
+        if run.owns_environment and walk.ending == "other_action" and walk.rows < _STEPS_TO_SHOW_THE_ORDER:
+            walk.ending = "other_path"  # the step may belong to another episode that is played side by side
+        _expect_length(run, walk)
+        return walk
 
     def _judge_result(self, run: Run, finding: Finding) -> None:
         walk = self._walk(run, always_explores=True)
