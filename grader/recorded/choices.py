@@ -141,7 +141,7 @@ def _draws_as_expected(walk: Walk, choices: RecordedChoices) -> bool:
 def objection_to_weights(walk: Walk, choices: RecordedChoices, words: Words) -> tuple[str, list[Sample]] | None:
     """For code that drew each action from chances of its own. The samples are what those chances would give."""
     rows = np.array([row for row in walk.weights if row < walk.rows and choices.judged[row]], int)
-    if len(rows) < max(_NEARLY_ALL * walk.rows, _SETTLED_FROM):
+    if choices.is_rate_free or len(rows) < max(_NEARLY_ALL * walk.rows, _SETTLED_FROM):
         return None
     theirs = np.array([walk.weights[row] for row in rows])
     gaps = min((_divergence(theirs, each.chances[rows], each.greedy[rows]) for each in choices.readings), key=sum)

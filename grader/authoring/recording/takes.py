@@ -4,7 +4,7 @@ import inspect
 import itertools
 import math
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from contextvars import ContextVar
 from dataclasses import dataclass, field, replace
 from functools import partial
@@ -161,6 +161,10 @@ def _note_run(exchange: Exchange, name: str, audit: EpisodicAudit, run: Episodic
         directions = audits.directions_by(item.choices, item.route.directions)
         item.route = replace(item.route, actions=actions, directions=directions)
         item.words = audits.words_of(run, rows, actions)
+    elif not item.choices:
+        with suppress(Exception):  # a learner whose choices are never audited needs no behaviour
+            hints = audits.recorded_choices(audits.without_mistakes(audit), run, len(item.route.directions))
+            item.route = replace(item.route, directions=audits.directions_by(hints, item.route.directions))
     return item
 
 
