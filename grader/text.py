@@ -10,6 +10,8 @@ def printable(text: str, limit: int = 4000) -> str:
     if len(text) > limit:
         text = text[:limit] + "..."
     text = text.replace("##[", r"##\[")  # GitHub's runner obeys this anywhere in a line
+    if text.replace("\n", "").isprintable():
+        return text
     return "".join(char if char.isprintable() or char == "\n" else ascii(char)[1:-1] for char in text)
 
 

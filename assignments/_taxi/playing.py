@@ -80,7 +80,7 @@ def _first_of_equals(self: EpsilonGreedy, situations: Situations, tolerance: Any
 FIRST_OF_EQUALS = acting_with(greedy=_first_of_equals)
 _TIES_NOT_LOWEST = Mistake(
     "ties_not_lowest",
-    "Your actions fit another way of breaking ties. Of equally good actions, the greedy one is the first.",
+    "Your actions point to another way of breaking ties. Of equally good actions, the greedy one is the first.",
     acting_with(greedy=EpsilonGreedy.greedy),
 )
 CHOICE_MISTAKES = [*EPSILON_GREEDY_MISTAKES, *order_mistakes(), _TIES_NOT_LOWEST]

@@ -46,7 +46,7 @@ METHODS = AgentMethods(
 
 CHOOSES_BEFORE_UPDATE = Mistake(
     "chooses_before_update",
-    "All your choices fit estimates that lack the latest reward. Update first, and then choose.",
+    "Your choices point to estimates that lack the latest reward. Update first, and then choose.",
     Change(learner=(lambda learner, run: setattr(learner, "chooses_early", True),)),
 )
 

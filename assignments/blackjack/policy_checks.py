@@ -41,7 +41,7 @@ CHOICE_MISTAKES = [
     *greedy_mistakes(),
     *mistakes(
         "policy_never_improves",
-        "Your actions fit a policy that never changes. After the first step, take the action with the highest Q.",
+        "Your actions point to a policy that never changes. After the first step, take the action with the highest Q.",
         *map(_sticking_from, (17, 20)),
     ),
 ]

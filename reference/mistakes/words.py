@@ -17,11 +17,11 @@ class Words:
     prefix: str = "args."  # of a setting, as the student's code reads it
 
     def fit(self, name: str, text: str, *changes: Change) -> list[Mistake[Change]]:
-        """`text` goes on from "Your values fit". In it and in `name`, `{action}` and the like are filled in."""
-        return mistakes(name.format(**vars(self)), f"{self.evidence} fit {text.format(**vars(self))}", *changes)
+        """`text` goes on from "Your values point to". In it and in `name`, `{action}` and the like are filled in."""
+        return mistakes(name.format(**vars(self)), f"{self.evidence} point to {text.format(**vars(self))}", *changes)
 
 
 ACTIONS = Words("Your actions")
 VALUES = Words("Your values")
-ARM_CHOICES = Words("All your choices", "arm", "reward")
-ARM_ESTIMATES = Words("All your estimates", "arm", "reward")
+ARM_CHOICES = Words("Your choices", "arm", "reward")
+ARM_ESTIMATES = Words("Your estimates", "arm", "reward")

@@ -99,6 +99,21 @@ CASES = {
         "random_first_action": {"explore = np": "explore = not steps or np"},
         "epsilon_too_low": {"< args.epsilon": "< 0.95 * args.epsilon"},
     },
+    ("td_algorithms", "n_steps"): {"n_off_by_one": {"len(waiting) == args.n": "len(waiting) == args.n + 1"}},
+    ("td_algorithms", "off_policy"): {"ignores_off_policy": {"args.off_policy": "False"}},
+    ("td_algorithms", "sarsa"): {
+        "old_value_not_subtracted": {"args.gamma * target - Q[state, action]": "args.gamma * target"}
+    },
+    ("td_algorithms", "expected_sarsa"): {
+        "bootstraps_from_next_action": {' and args.mode == "sarsa"': ""},
+    },
+    ("td_algorithms", "boundaries"): {
+        "chooses_after_update": {
+            "            state, action, probability = next": "            if not done and args.mode != 'sarsa' and args.n == 1:\n"
+            "                next_action, next_probability = choose(next_state)\n"
+            "            state, action, probability = next",
+        },
+    },
     ("importance_sampling", "weights"): {
         "equal_weights": {WEIGHT: WEIGHT.replace("*=", "=")},
         "no_weights": {WEIGHT: "pass"},
