@@ -149,6 +149,9 @@ def boundaries(test: Test) -> None:
     for mode, episodes in [("sarsa", 1), ("expected_sarsa", 3), ("tree_backup", 1)]:
         played += runs(test, mode, episodes, ONE_STATE, n=2, off_policy=True, alpha=0.13, gamma=0.97, epsilon=0.57)
     audit(test).everything(test, *played)
+    # Where a step stays in its state, it shows whether the next action was chosen before the update.
+    for mode in ("expected_sarsa", "tree_backup"):
+        audit(test).choices(test, play(test, usual_flags(test, 1) | {"mode": mode, "epsilon": 0}, **ONE_STATE))
 
 
 @check

@@ -100,7 +100,7 @@ CASES = {
         "epsilon_too_low": {"< args.epsilon": "< 0.95 * args.epsilon"},
     },
     ("td_algorithms", "n_steps"): {"n_off_by_one": {"len(waiting) == args.n": "len(waiting) == args.n + 1"}},
-    ("td_algorithms", "off_policy"): {"ignores_off_policy": {"args.off_policy": "False"}},
+    ("td_algorithms", "tree_backup"): {"ignores_off_policy": {"args.off_policy": "False"}},
     ("td_algorithms", "sarsa"): {
         "old_value_not_subtracted": {"args.gamma * target - Q[state, action]": "args.gamma * target"}
     },
