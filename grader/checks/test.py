@@ -32,6 +32,7 @@ class Test:
         self.offered = assignment.offered
         self.course = SimpleNamespace(**assignment.offered.settings)
         self.notes: list[str] = []
+        self.is_fully_judged = True  # a handout's recording may not cover what the code does
         self.last_run: Any = None  # kept by a driver whose runs know the call before them
         # For the report's page. The curve is a function, since it is drawn only when a page is wanted.
         self.steps: StepTable | None = None

@@ -141,6 +141,8 @@ def _run_test(
         skipped = student.run(Program.load, *loading, solution.source.excerpt, returns=Skipped, answer=code.keep)
         lines.clear()
         score = _valid_score(case.check.function(test))
+        if solution.is_template and not test.is_fully_judged:
+            score = 0.0
     except Failure as raised:
         failure = raised
         if isinstance(raised, Wrong) and job.searches is not None and not solution.is_template:

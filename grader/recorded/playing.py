@@ -9,12 +9,13 @@ from typing import Any
 from grader.assignment.check_decorator import Check
 from grader.checks.test import Test
 from grader.errors import Failure, FaultyLine, Wrong
-from grader.recorded.pins import Comparer
+from grader.recorded.pins import Comparer, is_pinned
 from grader.recorded.records import Item, Request, Rerun, Run
 from grader.recorded.runs import Finding, Leader, cause_of_choices, cause_of_tables, has_known_wrong_values
 from grader.recorded.storage import RECORDING_FILE, read_recording
 
-NOT_JUDGED = "Partly not judged: your code went another way than the recorded one, which need not be a fault."
+_OTHER_WAY = "your code went another way than the recorded one. That need not be a fault, and grading will tell."
+_NOT_JUDGED, _PARTLY_JUDGED = f"This test was not judged: {_OTHER_WAY}", f"Partly not judged: {_OTHER_WAY}"
 
 
 def recorded_checks(checks_file: str) -> dict[str, Check]:
@@ -27,12 +28,14 @@ def play(items: list[Item], test: Test) -> None:
     player = _Player(test)
     player.play(items)
     if not player.has_judged_all:
-        test.note(NOT_JUDGED)
+        test.is_fully_judged = False
+        test.note(_PARTLY_JUDGED if player.has_judged_any else _NOT_JUDGED)
 
 
 class _Player:
     def __init__(self, test: Test) -> None:
         self.has_judged_all = True
+        self.has_judged_any = False
         self._test = test
         self._comparer = Comparer()
         self._leader: Leader | None = None
@@ -61,12 +64,16 @@ class _Player:
         match item:
             case Run():
                 assert self._leader
-                return [self._leader.judge(item)]
+                finding = self._leader.judge(item)
+                self.has_judged_any |= finding.is_judged or bool(finding.samples)
+                return [finding]
             case Rerun():
                 item.function(self._test, *item.arguments, **item.keywords)
+                self.has_judged_any = True
             case Request() if self._follows_the_record:
                 self._follows_the_record = self._repeat(item)
                 self.has_judged_all &= self._follows_the_record
+                self.has_judged_any |= self._follows_the_record and any(map(is_pinned, item.pins))
         return []
 
     def _repeat(self, request: Request) -> bool:

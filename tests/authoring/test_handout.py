@@ -114,7 +114,7 @@ def test_a_student_and_both_pipelines_work_from_the_handout_alone(tmp_path):
     (clone / "bandits.py").write_text(example("bandits/wrong/alpha_hard_coded.py"))
     for options in ("--output report.html", "--debug"):
         done = run_in(environment, f"rlgrade check --test constant_step {options}", clone)
-        assert done.returncode == 1 and "Use args.alpha" in done.stdout, done.stdout + done.stderr
+        assert done.returncode == 1 and "does not come from args.alpha" in done.stdout, done.stdout + done.stderr
     assert "(0.15 if args.alpha" in run_in(environment, "rlgrade check --test constant_step", clone).stdout
 
     # An allowed package that was not installed.
@@ -208,7 +208,9 @@ def test_a_student_who_searches_the_handout_finds_nothing_to_paste(name):
     def search(files):
         given = functions_in({name: content for name, content in files.items() if "/" not in name})
         shipped = functions_in(files) - given
-        by_name = {each for each, _ in shipped if re.search("softmax|epsilon_gr|discount|argmax|mean$|recency", each)}
+        by_name = {
+            each for each, _ in shipped if re.search("softmax|epsilon_gr|discount|argmax|incremental|recency", each)
+        }
         by_look = {each for each, body in shipped if re.search(r"gamma \*|discount \*|(alpha|step_size) \* \(", body)}
         return {each for each, body in shipped if body in bodies} | by_look | by_name - {"_is_plain_argmax"}
 
