@@ -7,7 +7,7 @@ import numpy as np
 
 from grader.checks.values import numbers, show
 from grader.errors import Wrong
-from grader.recorded.records import Pin, part_of
+from grader.recorded.records import Path, Pin, part_of
 
 _ROOM_FOR_DRIFT = 20  # times a margin, once rounding may have added up
 
@@ -44,7 +44,7 @@ class Comparer:
                 return False
             if not (self._numbers_agree if is_numeric(pin.value) else _agrees)(part, pin, name):
                 return False
-        return True
+        return _has_no_more(reply, pins, own_from)
 
     def _numbers_agree(self, part: Any, pin: Pin, name: str) -> bool:
         shape, expected = np.shape(pin.value), np.ravel(pin.value).astype(float)
@@ -64,6 +64,14 @@ class Comparer:
         is_alike = np.isclose(found, expected, rtol=2e-5, atol=1e-4, equal_nan=True)
         self._has_drifted |= not is_alike.all()
         return bool((is_alike | np.isfinite(margin) & (gaps <= margin)).all())
+
+
+def _has_no_more(reply: Any, pins: Sequence[Pin], own_from: int) -> bool:
+    keys: dict[Path, set[Any]] = {}
+    for pin in pins:
+        for depth in range(own_from, len(pin.path)):
+            keys.setdefault(pin.path[:depth], set()).add(pin.path[depth])
+    return all(len(part_of(reply, path)) == len(known) for path, known in keys.items())
 
 
 def _agrees(part: Any, pin: Pin, name: str) -> bool:

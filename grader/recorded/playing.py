@@ -52,6 +52,8 @@ class _Player:
             except Failure as failure:
                 if any(each.fault for each in findings):
                     break
+                if failure.exception_name and not self._follows_the_record:
+                    return  # the real test may have called this code in another way
                 if failure.verdict == "crashed" and item.retries is not None:
                     self._retry(failure, item.retries)
                 else:

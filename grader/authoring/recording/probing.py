@@ -20,7 +20,8 @@ Judge = Callable[[Mapping[int, Any]], str | None]
 
 _MARGINS = (5e-4, 5e-3, 5e-2)  # relative to 1 plus an entry's size
 _MOST_ENTRIES, _MOST_PARTS = 24, 40
-_SECONDS = 3.0  # of CPU for one test. What is not reached by then stays unpinned
+_NOISE = 2e-5
+_SECONDS = 4.0  # of CPU for one test. What is not reached by then stays unpinned
 
 
 def parts_of(value: Any, path: Path) -> Iterator[tuple[Path, Any]]:
@@ -144,11 +145,30 @@ class Prober:
         """As a test of a root or an eigenvector does."""
         return np.abs(entries).max() > 0.2 and not self._refuses(position, -entries)
 
+    def _rounded_otherwise(self, position: int) -> list[Any]:
+        """The reply, with its earlier numbers a little off either way. That may decide a tie, such as for a policy."""
+        number = self._parts[position][0]
+        earlier = [(path, value) for each, path, value in self._parts[:position] if each == number]
+        floats = [(path, value) for path, value in earlier if is_numeric(value) and not _is_whole(value)]
+        replies = [self._replies[number]] * (2 if floats else 1)
+        for path, value in floats:
+            noise = _NOISE * np.random.default_rng(0).uniform(-1, 1, np.shape(value))
+            noisy = _like(value, np.asarray(value + noise)), _like(value, np.asarray(value - noise))
+            replies = [_with_part(reply, path, each) for reply, each in zip(replies, noisy, strict=True)]
+        return replies
+
     def _whole_numbers(self, position: int, entries: Floats) -> Pin:
-        _, path, value = self._parts[position]
+        number, path, value = self._parts[position]
         is_flag = np.asarray(value).dtype.kind == "b"
         highest = 1 if is_flag else min(max(int(entries.max()), 9 if entries.size == 1 else 3), 9)
         if entries.size > _MOST_ENTRIES or self._allows_another_order(position, entries):
+            return Pin(path, value)
+        rounded = self._rounded_otherwise(position)
+
+        def refuses(tried: Floats, reply: Any) -> bool:
+            return self._judge({number: _with_part(reply, path, _like(value, tried))}) is not None
+
+        if any(refuses(entries, reply) for reply in rounded):
             return Pin(path, value)
         refused: list[frozenset[int]] = []
         is_trusted, margins = False, np.full(entries.size, np.inf)
@@ -156,7 +176,7 @@ class Prober:
             near = {own - 2, own - 1, own + 1, own + 2, -own} if own > highest or entries.size == 1 else set()
             others = sorted(({*range(highest + 1)} | (set() if is_flag else near)) - {own})
             altered = {other: np.where(np.arange(entries.size) == entry, other, entries) for other in others}
-            found = [other for other in others if self._refuses(position, altered[other])]
+            found = [other for other in others if all(refuses(altered[other], reply) for reply in rounded)]
             if found and not is_trusted and not self._is_refused_for_itself(position, altered[found[0]]):
                 return Pin(path, value)
             is_trusted |= bool(found)
