@@ -19,7 +19,7 @@ from grader.sandbox.worker.steering.guide import Direction, Guide, Style, flat
 
 Numbers = tuple[float, ...]
 _TRIES_FOR_A_SAMPLE = 5
-Ending = Literal["returned", "other_action", "past_the_end", "past_an_episode", "other_path"]
+Ending = Literal["returned", "other_action", "past_the_end", "past_an_episode", "other_path", "unseen"]
 
 
 @dataclass(frozen=True)
@@ -134,7 +134,7 @@ class _Follower:
             threading.setprofile(None)
             vars(program).pop("ask", None)
         if Steering.has_threads and (walk.ending, guide.row) != ("returned", len(route.directions)):
-            walk.ending = "other_path"  # steps in other threads are not seen
+            walk.ending = "unseen"  # steps in other threads are not watched
         walk.rows, walk.draws, walk.rates, walk.weights = guide.row, guide.draws, guide.rates, guide.weights
         walk.even_draws = guide.even_draws
         return walk
