@@ -131,6 +131,8 @@ def directions_by(choices: RecordedChoices, directions: Sequence[Direction]) -> 
     """With the greedy actions and the quantiles of the first reading."""
     chances, greedy = choices.readings[0]
     rows, actions = np.arange(len(directions)), [each.action for each in directions]
+    if not any((each.chances[rows, actions] > 0)[choices.judged].all() for each in choices.readings):
+        return list(directions)  # the learner's behaviour did not make this run, as in prediction
     quantiles = (chances.cumsum(axis=1) - chances / 2)[rows, actions].clip(1e-9, 1 - 1e-9).tolist()
     return [
         each._replace(greedy=tuple(np.flatnonzero(best).tolist()), quantile=quantile if is_judged else each.quantile)
