@@ -4,13 +4,14 @@ import io
 import lzma
 import pickle
 from collections.abc import Callable, Mapping
-from contextlib import closing
+from contextlib import closing, suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
 from grader.assignment.loading import Assignment, TestCase, load_assignment
 from grader.assignment.spec import Limits
+from grader.authoring.examples import examples_of
 from grader.authoring.recording.probing import Prober, parts_of
 from grader.authoring.recording.sources import SourcePickler, Unrecordable
 from grader.authoring.recording.takes import OffTheRecord, Take, api_for_takes
@@ -41,8 +42,23 @@ class Recording:
 
 
 def record(assignment: Assignment) -> Recording:
+    """On the solution. It may not suit an edition, and then an accepted example of some edition stands in."""
+    try:
+        return _record_on(assignment.program("solution"), assignment)
+    except CannotGrade:
+        if assignment.edition is None:
+            raise
+        examples = examples_of(load_assignment(assignment.folder, None))
+        others = [each for each in examples if each.kind == "right" and each.assignment.edition]
+        for example in sorted(others, key=lambda each: each.assignment.edition != assignment.edition):
+            with suppress(CannotGrade):
+                return _record_on(example.path, assignment)
+        raise
+
+
+def _record_on(program: Path, assignment: Assignment) -> Recording:
     recording = Recording()
-    solution = read_submission(assignment.program("solution"), "solution", with_neighbours=True)
+    solution = read_submission(program, "solution", with_neighbours=True)
     sandbox = Sandbox(private=assignment.private_folders, required=False)
     with api_for_takes(), closing(Launcher(sandbox)) as launcher:
         fresh = load_assignment.__wrapped__(assignment.folder, assignment.edition)
