@@ -109,7 +109,7 @@ CASES = {
     },
     ("td_algorithms", "boundaries"): {
         "chooses_after_update": {
-            "            state, action, probability = next": "            if not done and args.mode != 'sarsa' and args.n == 1:\n"
+            "state, action, probability = next": "if not done and args.mode != 'sarsa' and args.n == 1:\n"
             "                next_action, next_probability = choose(next_state)\n"
             "            state, action, probability = next",
         },
