@@ -6,7 +6,7 @@ from pathlib import Path
 
 from grader.assignment.layers import locate
 from grader.assignment.loading import Assignment, load_assignment
-from grader.authoring.examples import Example, examples_of, solution_of
+from grader.authoring.examples import Example, examples_of
 from grader.authoring.packing.filling import write_files
 from grader.authoring.packing.handout import Handout
 from grader.authoring.recording.recorder import Recording
@@ -57,10 +57,8 @@ def _outcome(example: Example, report: Report) -> str:
 
 
 def preview(assignment: Assignment, handout: Handout, jobs: int | None = None) -> Preview:
-    """With the solution, the template and the examples of the handout's edition."""
-    examples = [solution_of(assignment)]
-    if assignment.edition is None:
-        examples = [each for each in examples_of(assignment) if each.assignment.edition is None]
+    """With the examples of the handout's edition."""
+    examples = [each for each in examples_of(assignment) if each.assignment.edition == assignment.edition]
     with tempfile.TemporaryDirectory() as folder:
         write_files(Path(folder), handout.files)
         theirs = load_assignment(*locate(handout.reference, Path(folder)))
