@@ -125,12 +125,13 @@ class Leader:
         for row, is_doubted in sampled.telling_rows(walk, run.choices, unreached)[:_MOST_ROWS]:
             sample = Sample(row, np.zeros(run.route.actions, np.int64))
             is_proof = row == walk.rows and sampled.is_proof(walk, run.choices)
-            if self._faults > is_doubted and not is_proof:
-                continue  # the test is lost already
+            if self._faults and not is_proof:
+                continue  # the test is lost already, and a fallback may need the time
             if is_proof:
                 sample.counts[walk.action] += 1
             message = self._sample(run, sample, rate, is_doubted, is_proof, unreached if row == walk.rows else None)
             finding.samples.append(sample)
+            finding.is_judged &= int(sample.counts.sum()) >= (_MOST_SAMPLES if is_doubted else _FIRST_SAMPLE)
             if message:
                 finding.is_proven = is_proof
                 raise Wrong(message)
