@@ -70,6 +70,8 @@ def main(args: argparse.Namespace) -> Floats:
         error = reward + args.gamma * target - Q[state, action]
         Q[state, action] += args.alpha * (weight if args.off_policy else 1) * error
 
+    action: Any  # None, like its probability, once an episode is over
+    probability: Any
     for _ in range(args.episodes):
         state, done = env.reset()[0], False
         action, probability = choose(state)

@@ -47,10 +47,10 @@ def main(args: argparse.Namespace) -> Floats:
 
     def greedy_action(state: int) -> int:
         """By a look-ahead of one step, from V as it is now."""
-        return argmax_with_tolerance(R[state] + (1 - D[state]) * args.gamma * V[N[state]])
+        return int(argmax_with_tolerance(R[state] + (1 - D[state]) * args.gamma * V[N[state]]))
 
     def probability_of(action: int, state: int, epsilon: float) -> float:
-        return epsilon / actions + (1 - epsilon) * (action == greedy_action(state))
+        return float(epsilon / actions + (1 - epsilon) * (action == greedy_action(state)))
 
     def target_probability(action: int, state: int) -> float:
         return probability_of(action, state, args.epsilon / 3 if args.off_policy else args.epsilon)
