@@ -4,6 +4,7 @@ from collections.abc import Sized
 from dataclasses import replace
 from typing import Any
 
+import numpy as np
 from maze import ACTIONS, GOAL, START, STATES, Maze
 
 from _loops.old_gym_functions import FEWEST_EPISODES, play_old_gym
@@ -18,6 +19,7 @@ from grader.api import (
     expect_episodes,
     odd_value,
 )
+from reference.arrays import Bools
 from reference.changes import Change, learning_with, named, skipping
 from reference.mistakes import words
 from reference.mistakes.choosing import epsilon_greedy_mistakes
@@ -40,8 +42,21 @@ CHOICE_MISTAKES = named(
     "never_explores_first_action",
     "rounds_a_uniform_number",
 )
+
+
+def where_it_gives_up(run: EpisodicRun) -> Bools:
+    """The cut steps, and the last step of an episode that ends just as the code would have given it up."""
+    trace = run.trace
+    return trace.is_last & np.isin(trace.step_numbers, trace.step_numbers[trace.truncated])
+
+
 # Where code gives up an episode, it may bootstrap, take that step for the end, or leave before its update.
-AT_A_CUT = Change(), learning_with(cut_is_end=True), skipping(lambda run: run.trace.truncated)
+AT_A_CUT = (
+    Change(),
+    learning_with(cut_is_end=True),
+    skipping(lambda run: run.trace.truncated),
+    skipping(where_it_gives_up),
+)
 
 
 def audit_of(name: str, *runs: EpisodicRun) -> EpisodicAudit:
