@@ -99,6 +99,8 @@ def _run_pytest(path: Path, plugin: "_Plugin", *options: str) -> None:
     arguments = [str(path), f"--rootdir={path.parent}", f"--confcutdir={path.parent}", "-c", os.devnull, *options]
     arguments += ["--import-mode=importlib", "--strict-markers", "--capture=no", "--color=no", "--tb=short"]
     arguments += ["-p", "pytest_timeout", "-p", "no:cacheprovider", "-p", "no:faulthandler"]
+    # These collect all garbage five times after each test, which can take a second.
+    arguments += ["-p", "no:unraisableexception", "-p", "no:threadexception"]
     arguments += ["-W", "ignore::pytest.PytestAssertRewriteWarning"]
     environment = {"PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1", "PYTEST_ADDOPTS": "", "PYTEST_PLUGINS": "", "CI": ""}
     with (

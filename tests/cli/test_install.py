@@ -4,6 +4,7 @@ import json
 import shutil
 import subprocess
 import sys
+import zipfile
 
 import pytest
 from support import ROOT, example, write_tree
@@ -42,5 +43,8 @@ def test_an_install_grades_outside_the_checkout(tmp_path, package):
 
     # Here the solutions lie inside the `grader` package, and must still stay out of a handout.
     assert run_in(environment, "rlgrade handout bandits --out handout", home).returncode == 0
+    [checker] = (home / "handout/.rlgrade").glob("*.whl")
+    assert not [name for name in zipfile.ZipFile(checker).namelist() if "bundled" in name or "solution" in name]
+    assert run_in(environment, "rlgrade handout bandits --with-reference --out study", home).returncode == 0
     name, wheel = build_wheel()
-    assert (home / "handout/.rlgrade" / name).read_bytes() == wheel
+    assert (home / "study/.rlgrade" / name).read_bytes() == wheel

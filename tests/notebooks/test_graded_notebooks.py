@@ -171,5 +171,5 @@ def test_the_check_cell_in_a_real_kernel(trial, tmp_path, monkeypatch):
     nbformat.write(work, tmp_path / "trial.ipynb")
     nbclient.NotebookClient(work, timeout=120, resources={"metadata": {"path": tmp_path}}).execute()
     [shown] = (output.data for output in work.cells[-1].outputs)
-    assert "Half of 8 is 4." in shown["text/plain"] and "5 / 10" in shown["text/plain"]
-    assert "Half of 8 is 4." in shown["text/html"] and "trial.ipynb was last saved" in shown["text/html"]
+    assert "half(8)" in shown["text/plain"] and "5 / 10" in shown["text/plain"]
+    assert "half(8)" in shown["text/html"] and "trial.ipynb was last saved" in shown["text/html"]

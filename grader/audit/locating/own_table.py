@@ -96,5 +96,7 @@ def _is_made_of(recording: Recording, account: Comparison, source: Comparison) -
     store = recording.last_store(account.table, 0)
     if store is None or source.table.variable not in recording.variables_read(store):
         return False
-    # With a divisor, the source is not the estimates yet. Without, a table made of it may well be something else.
-    return source.divisor is not None or min(account.shares_in_step) >= _CLOSELY_IN_STEP
+    if source.divisor is not None:
+        return True  # the source is not the estimates yet
+    # A table that never agreed with the estimates is something else, such as a softmax's weights.
+    return account.right_writes > 0 and min(account.shares_in_step) >= _CLOSELY_IN_STEP
