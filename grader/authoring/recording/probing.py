@@ -146,16 +146,16 @@ class Prober:
         return np.abs(entries).max() > 0.2 and not self._refuses(position, -entries)
 
     def _rounded_otherwise(self, position: int) -> list[Any]:
-        """The reply, with its earlier numbers a little off either way. That may decide a tie, such as for a policy."""
+        """The reply as it is, and with its earlier numbers a little off either way, which may decide a tie."""
         number = self._parts[position][0]
         earlier = [(path, value) for each, path, value in self._parts[:position] if each == number]
         floats = [(path, value) for path, value in earlier if is_numeric(value) and not _is_whole(value)]
-        replies = [self._replies[number]] * (2 if floats else 1)
+        replies = [self._replies[number]] * (2 if floats else 0)
         for path, value in floats:
             noise = _NOISE * np.random.default_rng(0).uniform(-1, 1, np.shape(value))
             noisy = _like(value, np.asarray(value + noise)), _like(value, np.asarray(value - noise))
             replies = [_with_part(reply, path, each) for reply, each in zip(replies, noisy, strict=True)]
-        return replies
+        return [self._replies[number], *replies]
 
     def _whole_numbers(self, position: int, entries: Floats) -> Pin:
         number, path, value = self._parts[position]
