@@ -34,6 +34,10 @@ docs: setup
 bench: setup
 	$(BIN)/python benchmarks/speed.py
 	$(BIN)/python benchmarks/figure.py
+	$(BIN)/python benchmarks/replay.py
+	$(BIN)/python benchmarks/notebooks.py
+	$(BIN)/python benchmarks/td_speed.py
+	$(BIN)/python benchmarks/pages.py
 	$(BIN)/python benchmarks/threshold_share.py
 	$(BIN)/python benchmarks/accuracy.py
 	$(BIN)/python benchmarks/distributions.py
