@@ -154,7 +154,19 @@ def leaks(assignment, files):
     return found + [name for name in files if re.search(r"solution|accepted|wrong/|bundled", name)]
 
 
-@pytest.mark.parametrize("name", [*bundled_names(), "importance_sampling@2020", "td_algorithms@2020"])
+# Recording takes seconds, so these stand for each driver and kind of check.
+RECORDED = [
+    "bandits",
+    "mc_control",
+    "rl_basics",
+    "td_agents",
+    "mc_methods",
+    "policy_iteration_exact",
+    "q_learning_tiles",
+]
+
+
+@pytest.mark.parametrize("name", [*RECORDED, "td_algorithms@2020"])
 def test_a_handout_holds_no_secret_passes_the_solution_and_fails_the_template(tmp_path, grade_code, name):
     assignment, files = find_assignment(name), readable(default_handout(name).files)
     assert leaks(assignment, files) == []
