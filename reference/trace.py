@@ -104,7 +104,9 @@ class Trace:
     @cached_property
     def starts(self) -> Ints:
         """The row of each episode's first step."""
-        return np.flatnonzero(np.diff(self.episode_numbers, prepend=-1))
+        is_first = np.ones(len(self), bool)
+        is_first[1:] = self.episode_numbers[1:] != self.episode_numbers[:-1]
+        return is_first.nonzero()[0]
 
     @cached_property
     def step_numbers(self) -> Ints:

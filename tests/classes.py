@@ -13,7 +13,8 @@ from support import write_tree
 
 from grader.assignment.loading import load_assignment
 from grader.cli import main as cli
-from grader.grading.job import Outcome, result_of
+from grader.grading.examination import result_of
+from grader.grading.job import Outcome
 
 SCORE_CHECKS = '''from grader.api import *
 @check

@@ -39,7 +39,7 @@ def _names_of(family: str) -> tuple[str, ...]:
     return plain_key(family.partition("[")[0]), plain_key(family)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Assignment:
     folders: tuple[Path, ...]  # its own first, then those that it extends
     edition: str | None

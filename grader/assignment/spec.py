@@ -58,6 +58,7 @@ class Spec(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
     modules: tuple[str, ...] = ()  # files and folders that students may import from
     stand_ins: tuple[str, ...] | None = None  # shared folders that stand in for packages; by default, the bundled ones
     course: dict[str, Any] = {}  # the stand-ins' settings
+    shares_process: bool = False  # its tests are short, and none can help another, so they may be tried in one process
     limits: Limits = Limits()
     scoring: Scoring = Scoring()
     tests: dict[str, TestSettings] = {}

@@ -151,7 +151,7 @@ class EpisodicAudit:
     def _cause_of_values(
         self, test: Test, runs: Sequence[EpisodicRun], failed: EpisodicRun, models: list[Model]
     ) -> Diagnosis | None:
-        suspects = _applied(self.value_mistakes, models)
+        suspects = _applied(self.value_mistakes, models) if test.explains_failure else []
         # A mistake that does not apply to some runs fits those, so the one that failed clears most suspects soonest.
         for evidence in ([failed], runs):
             suspects = [each for each in suspects if self._gives_the_results(each.model, evidence)]
@@ -187,6 +187,8 @@ class EpisodicAudit:
     def _cause_of_choices(
         self, test: Test, runs: Sequence[EpisodicRun], objection: Objection, models: list[Model]
     ) -> Diagnosis | None:
+        if not test.explains_failure:
+            return None
         fits = explaining(_applied(self.choice_mistakes, models), runs, objection)
         if fits and self.confirm_choices:
             fresh = _played(self.confirm_choices, test, max(fits, key=fits.__getitem__), objection.choices.run)

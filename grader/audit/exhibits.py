@@ -10,7 +10,7 @@ import numpy as np
 from grader.audit.choices import Choices
 from grader.audit.replay import Model, action_values, is_online
 from grader.audit.run import EpisodicRun
-from grader.checks.exhibits import curve
+from grader.checks.exhibits import band_of, curve
 from grader.report import Curve, StepTable
 from reference.arrays import Floats, Ints
 from reference.behaviour import Situations
@@ -40,8 +40,8 @@ def steps_around(choices: Choices, row: int) -> StepTable:
 def learning_curve(run: EpisodicRun, model: Model) -> Curve:
     """The mean earning so far, over that of correct learners in the same environment."""
     yours = np.asarray(np.bincount(run.clock, run.trace.rewards), np.float64)
-    reference = _reference_means(_Problem(repr(run.flags), type(run), run, model))
-    return curve(run.unit.capitalize(), f"Mean {run.earning} so far", _means_so_far(yours), reference)
+    band = _reference_band(_Problem(repr(run.flags), type(run), run, model))
+    return curve(run.unit.capitalize(), f"Mean {run.earning} so far", _means_so_far(yours), band)
 
 
 def _means_so_far(earned: Floats) -> Floats:
@@ -58,7 +58,7 @@ class _Problem:
 
 
 @functools.lru_cache(maxsize=64)  # a whole class plays the same problems
-def _reference_means(problem: _Problem) -> Floats | None:
+def _reference_band(problem: _Problem) -> Floats | None:
     run = problem.run
     # Where the student picks the first actions, the reference has no like way to start.
     if run.env is None or (run.unit == "episode" and run.unjudged is not None):
@@ -73,7 +73,7 @@ def _reference_means(problem: _Problem) -> Floats | None:
         return None  # as for a learner that cannot act, or an environment that cannot be copied; it is only a picture
     earnings = [player.rewards if run.unit == "step" else player.returns for player in players]
     length = min(map(len, earnings))
-    return _means_so_far(np.array([each[:length] for each in earnings])) if length else None
+    return band_of(_means_so_far(np.array([each[:length] for each in earnings]))) if length else None
 
 
 class _Player:

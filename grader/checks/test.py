@@ -33,6 +33,7 @@ class Test:
         self.course = SimpleNamespace(**assignment.offered.settings)
         self.notes: list[str] = []
         self.is_fully_judged = True  # a handout's recording may not cover what the code does
+        self.explains_failure = True  # False where a failed test will be run again, so that naming the cause can wait
         self.last_run: Any = None  # kept by a driver whose runs know the call before them
         # For the report's page. The curve is a function, since it is drawn only when a page is wanted.
         self.steps: StepTable | None = None

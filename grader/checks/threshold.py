@@ -14,7 +14,7 @@ from gymnasium.envs.registration import EnvSpec
 from gymnasium.spaces import Discrete
 
 from grader.assignment.options import Option
-from grader.checks.exhibits import curve
+from grader.checks.exhibits import band_of, curve
 from grader.checks.host import Host
 from grader.checks.test import Test
 from grader.checks.training_advice import compare_with_evaluation, explain_training
@@ -263,7 +263,7 @@ def _show_training(test: Test, run: _Run, bar: float, reference: Callable[[], Fl
     elif run.evaluating:
         test.note("No training steps were taken on `env` itself. Those on copies or vector environments are not seen.")
     if returns.size:
-        band = _smooth(reference()) if reference else None
+        band = band_of(_smooth(reference())) if reference else None
         drawn = curve("Training episode", "Recent mean return", _smooth(returns), band)
         test.curve = msgspec.structs.replace(drawn, bar=bar)
     for line in explain_training(returns, bar) if advise else ():

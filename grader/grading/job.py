@@ -1,31 +1,26 @@
-"""Runs some tests of one submission, each in a process of its own."""
+"""Runs some tests of one submission."""
 
-import numbers
 import shutil
 from dataclasses import dataclass
 from pathlib import Path
 
-import numpy as np
 from msgspec import Struct
 from msgspec.structs import replace
 
 from grader.assignment.checks import explain_bug
 from grader.assignment.loading import Assignment, TestCase
-from grader.checks.test import Test
-from grader.errors import CannotGrade, Diagnosis, Failure, Verdict, Wrong
+from grader.errors import CannotGrade, Diagnosis, Failure, Wrong
 from grader.grading.advice import Search, search_for_line, worthwhile
 from grader.grading.deciding import reason_to_skip
-from grader.report import CodeWarning, TestResult
+from grader.grading.examination import Examination, result_of
+from grader.grading.together import try_together
+from grader.report import TestResult
 from grader.sandbox import crashes
 from grader.sandbox.causes import SCRATCH_FULL
 from grader.sandbox.launch import Starter
-from grader.sandbox.launcher import with_offered_imports
 from grader.sandbox.student import Student
 from grader.sandbox.worker.notebook import MAX_SKIPPED, Skipped
-from grader.sandbox.worker.program import Program
-from grader.sandbox.worker.shared_code import SharedCode
-from grader.seeds import Seeds
-from grader.submission.choosing import Solution, choose_solution
+from grader.submission.choosing import choose_solution
 from grader.submission.files import Ambiguous, Refused
 from grader.submission.imports import import_warnings
 from grader.submission.submission import Submission
@@ -45,6 +40,7 @@ class Job:
     leads: bool = True  # it begins with the submission's first test
     stops_when_decided: bool = False
     searches: tuple[Search, ...] | None = ()  # for the faulty line, by the submission's earlier jobs. None for no more
+    only_if_quick: bool = False  # tests that turn out to be slow are left without an outcome, for other jobs
 
 
 class Outcome(Struct, frozen=True):
@@ -62,15 +58,18 @@ def run_job(job: Job, starter: Starter) -> list[Outcome]:
         solution = choose_solution(job.submission, wanted_by(job.assignment))
     except Exception as error:
         return _without_solution(job, error, starter)
-    outcomes: list[Outcome] = []
-    code = SharedCode()
-    for name in job.tests:
+    examination = Examination(job.assignment, solution, job.secret, starter, job.curves)
+    trial = try_together(examination, [job.assignment.tests[name] for name in job.tests])
+    outcomes = [Outcome(result, starter.confined) for result in trial.passed]
+    left = () if job.only_if_quick and not trial.is_quick else job.tests[len(outcomes) :]
+    for name in left:
         case = job.assignment.tests[name]
         if job.stops_when_decided and (skipped := skipped_once_decided(job.assignment, name, outcomes)):
             outcomes.append(skipped)
             continue
+        searches = None if job.searches is None else worthwhile([*job.searches, *(each.search for each in outcomes)])
         try:
-            outcomes.append(_run_test(job, solution, code, case, starter, outcomes))
+            outcomes.append(_run_test(examination, case, searches))
         except (Exception, SystemExit) as error:
             outcomes.append(Outcome(result_of(case, "grader_error", None, _explained(error, job)), starter.confined))
         if job.leads and outcomes[0].load_failed:
@@ -109,44 +108,23 @@ def grader_errors(assignment: Assignment, tests: tuple[str, ...], message: str) 
     return [Outcome(result_of(assignment.tests[name], "grader_error", None, message), True) for name in tests]
 
 
-def result_of(case: TestCase, verdict: Verdict, score: float | None, message: str) -> TestResult:
-    return TestResult(
-        test_name=case.name,
-        title=case.check.title,
-        hidden=case.settings.hidden,
-        status="OK" if score else "SKIPPED" if verdict in ("skipped", "grader_error") else "FAILED",
-        verdict=verdict,
-        score=score,
-        message=printable(message),
-        cpu_time_limit=case.limits.cpu_seconds,
-        wall_time_limit=case.limits.wall_limit,
-        memory_limit=int(case.limits.memory_mb * 1024),
-    )
-
-
-def _run_test(
-    job: Job, solution: Solution, code: SharedCode, case: TestCase, starter: Starter, earlier: list[Outcome]
-) -> Outcome:
-    assignment, spec, limits = job.assignment, job.assignment.spec, case.limits
+def _run_test(examination: Examination, case: TestCase, searches: list[Search] | None) -> Outcome:
+    """In a process of its own. `searches` are the earlier tests' searches for the faulty line."""
+    solution, limits = examination.solution, case.limits
     layout, entry = solution.layout, solution.source.file
-    labels = job.secret, assignment.folder.name, case.name
-    process = starter.start(limits, with_offered_imports(solution.running_files, assignment.offered))
-    student = Student(process, layout, limits, Seeds(*labels, "student"))
-    test = Test(student, assignment, limits, Seeds(*labels, "judge"))
+    process = examination.start_process(case)
+    student = Student(process, layout, limits, examination.students_seeds(case))
+    test = examination.new_test(student, case)
     lines, score, failure = [f"{entry} could not be loaded."], 0.0, None
     skipped: Skipped = []
     search = None
     try:
-        loading = layout.files, entry, spec.entries, assignment.offered, limits.output_mb, starter.lacks_guards, code
-        skipped = student.run(Program.load, *loading, solution.source.excerpt, returns=Skipped, answer=code.keep)
+        skipped = examination.load(test)
         lines.clear()
-        score = _valid_score(case.check.function(test))
-        if solution.is_template and not test.is_fully_judged:
-            score = 0.0
+        score = examination.score(test, case)
     except Failure as raised:
         failure = raised
-        if isinstance(raised, Wrong) and job.searches is not None and not solution.is_template:
-            searches = worthwhile([*job.searches, *(outcome.search for outcome in earlier)])
+        if isinstance(raised, Wrong) and searches is not None and not solution.is_template:
             search = search_for_line(test, raised, case.settings.hidden, searches)
     finally:
         usage = student.finish()
@@ -162,28 +140,21 @@ def _run_test(
     verdict = failure.verdict if failure else "passed" if score == 1 else "wrong"
     lines += [failure.message] if failure else []
     diagnosis = failure.diagnosis if failure else None
-    place = layout.place(*(failure.place if failure and failure.place else (entry, solution.line)))
+    place = layout.place(*failure.place) if failure and failure.place else examination.entry
     if score < 1:
         errors = {layout.place(entry, line): error for line, error in skipped[:MAX_SKIPPED]}
         lines += [f"Also, {where} could not run: {error}" for where, error in errors.items() if where != place]
     result = replace(
-        result_of(case, verdict, score, "\n".join(lines + test.notes)),
+        examination.with_observations(
+            result_of(case, verdict, score, "\n".join(lines + test.notes)), test, place, usage
+        ),
         diagnosis=diagnosis.text if diagnosis else None,
         diagnosis_name=diagnosis.name if diagnosis else None,
-        file=one_line(place.file, 1000),
-        cell=place.cell,
-        line=place.line,
         source=one_line(place.text.strip()) if failure and failure.place else "",
-        warnings=_warnings_of(student),
         output=printable(student.output) if verdict == "crashed" else "",
         steps=test.steps if verdict == "wrong" else None,
-        curve=test.draw_curve() if job.curves and test.draw_curve else test.curve,
-        measurement=test.measurement,
-        cpu_time=round(usage.cpu_seconds, 3),
         cpu_time_exceeded=limit == "cpu",
-        wall_time=round(student.wall_seconds, 3),
         wall_time_exceeded=limit == "wall",
-        memory=usage.memory_kib,
         memory_exceeded=verdict == "memory",
         exit_code=None if limit else student.exit_code,
     )
@@ -191,16 +162,7 @@ def _run_test(
         result = _withheld(result, doubt)
     elif score < 1 and solution.is_template:
         result = _as_template(result)
-    return Outcome(result, starter.confined, load_failed, search=search)
-
-
-def _warnings_of(student: Student) -> tuple[CodeWarning, ...]:
-    layout = student.layout
-    places = [(each.text, layout.place(each.file, each.line)) for each in student.warned if each.file in layout.files]
-    return tuple(
-        CodeWarning(one_line(text), one_line(place.file, 1000), place.cell, place.line, one_line(place.text.strip()))
-        for text, place in places
-    )
+    return Outcome(result, examination.starter.confined, load_failed, search=search)
 
 
 def _withheld(result: TestResult, reason: str) -> TestResult:
@@ -220,11 +182,3 @@ def _refuse_full_disk(scratch: Path | None, megabytes: int) -> None:
     """The folder has been emptied by now, so if there is still no room, that is not the student's doing."""
     if scratch and shutil.disk_usage(scratch.parent).free < megabytes << 20:
         raise CannotGrade(f"The disk that holds {scratch.parent} is full.")
-
-
-def _valid_score(returned: object) -> float:
-    if returned is None:
-        return 1.0
-    if isinstance(returned, numbers.Real | np.bool_) and 0 <= float(returned) <= 1:
-        return float(returned)
-    raise CannotGrade(f"The check returned {returned!r}, but a score is a number from 0 to 1.")

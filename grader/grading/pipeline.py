@@ -52,12 +52,18 @@ def run_orders(
     reported: set[int] = set()
     under_way: set[Part] = set()
 
+    if len(orders) == 1 and processes > 1 and orders[0].assignment.spec.shares_process:
+        known[0] = _quick_outcomes(orders[0], sandbox, runner)
+        if complete := _complete(orders[0], known[0]):
+            yield 0, complete
+            return
+
     def queue() -> Iterator[tuple[Part, Job]]:
         for position, order in enumerate(orders):
             submission = order.read()
             shares = [order.tests] if position < whole else [(name,) for name in order.tests]
             for part, tests in enumerate(shares):
-                if position not in reported:
+                if position not in reported and tests[0] not in known[position]:
                     under_way.add((position, part))
                     job, finished = order.job(submission, tests, leads=part == 0), known[position]
                     searches = (finished[name].search for name in takewhile(finished.__contains__, order.tests))
@@ -74,6 +80,13 @@ def run_orders(
             yield position, complete
             if under_way and len(reported) == len(orders) and orders[position].stops_when_decided:
                 return  # which ends the seeds that are still running
+
+
+def _quick_outcomes(order: Order, sandbox: Sandbox, runner: Runner) -> dict[str, Outcome]:
+    """Short tests are over before a pool of judges has started."""
+    job = replace(order.job(order.read(), order.tests, leads=True), only_if_quick=True)
+    [(_, outcomes)] = runner([((0, 0), job)], sandbox, 1)
+    return {outcome.result.test_name: outcome for outcome in outcomes}
 
 
 def _complete(order: Order, known: Mapping[str, Outcome]) -> list[Outcome] | None:

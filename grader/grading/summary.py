@@ -7,7 +7,8 @@ from msgspec.structs import replace
 from grader.assignment.loading import Assignment
 from grader.assignment.points import points_for
 from grader.grading.advice import with_lines
-from grader.grading.job import Outcome, result_of
+from grader.grading.examination import result_of
+from grader.grading.job import Outcome
 from grader.report import Report, TestResult
 
 

@@ -2,7 +2,8 @@
 
 import functools
 import importlib.util
-from collections.abc import Iterable, Mapping
+import re
+from collections.abc import Iterable, Iterator, Mapping
 from typing import NamedTuple
 
 import pygments
@@ -20,6 +21,8 @@ _MAX_COLOURED_CHARACTERS = 100_000  # of one file; colouring more would take lon
 _MAX_LINE_LENGTH = 1000
 _LINES_AROUND = 3
 
+_BEFORE_UNINDENTED = re.compile(r"(?<=\n)\n(?=\S)")
+_TRIPLE_QUOTES = re.compile("\"{3}|'{3}")
 _LEXER = PythonLexer(stripnl=False)
 _FORMATTER: "HtmlFormatter[str]" = HtmlFormatter(nowrap=True)
 
@@ -95,7 +98,8 @@ def _size(source: Source) -> tuple[int, int]:
 def _blocks(source: Source) -> list[Block]:
     colours = len(source.whole) <= _MAX_COLOURED_CHARACTERS
     if not source.cells:
-        return [Block(None, True, _lines(text_of(source).removesuffix("\n"), colours))]
+        parts = _parts(text_of(source).removesuffix("\n"))
+        return [Block(None, True, [line for part in parts for line in _lines(part, colours)])]
     blocks = []
     for cell in source.cells:
         is_code = cell.kind == "code"
@@ -103,7 +107,22 @@ def _blocks(source: Source) -> list[Block]:
     return blocks
 
 
-@functools.lru_cache(maxsize=256)  # for a submission's several pages, and the cells that a whole class was given
+def _parts(text: str) -> Iterator[str]:
+    """Cuts at empty lines before unindented ones, but not in a string of several lines."""
+    part: list[str] = []
+    open_quotes = None
+    for paragraph in _BEFORE_UNINDENTED.split(text):
+        part.append(paragraph)
+        for quotes in _TRIPLE_QUOTES.findall(paragraph):
+            open_quotes = None if quotes == open_quotes else open_quotes or quotes
+        if not open_quotes:
+            yield "\n".join(part)
+            part.clear()
+    if part:
+        yield "\n".join(part)
+
+
+@functools.lru_cache(maxsize=1024)  # for a submission's several pages, and the parts that a whole class was given
 def _lines(text: str, colours: bool) -> list[Markup]:
     lines = [printable(line.expandtabs(4), _MAX_LINE_LENGTH) for line in text.split("\n")]
     if not colours:

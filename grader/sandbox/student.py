@@ -1,4 +1,4 @@
-"""The judge's only way to student code: a proxy for one process, which lives for one test."""
+"""The judge's only way to student code: a proxy for one process, which lives for one test or a few trials."""
 
 import os
 import pickle
@@ -46,6 +46,7 @@ class Student:
         self._settled: Usage | None = None
         self._fatal: Failure | None = None
         self._overtime_cpu = self._overtime_wall = 0.0  # in seconds
+        self._cpu_before = self._wall_before = 0.0  # what earlier trials in this process took
         try:
             process.channel.receive(0)
         except (EOFError, wire.BadEvidence) as error:
@@ -128,7 +129,8 @@ class Student:
     def time_used(self) -> tuple[float, float]:
         """The seconds of CPU and of wall time that the test has taken so far, apart from overtime."""
         cpu_seconds = self.run(sampling.cpu_time, returns=float)
-        return cpu_seconds - self._overtime_cpu, max(self._watchdog.waited() - self._overtime_wall, 0.0)
+        wall_seconds = self._watchdog.waited() - self._wall_before - self._overtime_wall
+        return cpu_seconds - self._cpu_before - self._overtime_cpu, max(wall_seconds, 0.0)
 
     @contextmanager
     def overtime(self) -> Iterator[tuple[float, float]]:
@@ -160,6 +162,29 @@ class Student:
         self._settled, self.wall_seconds = usage, time.monotonic() - self._started
         self._watchdog.deadline = cpu_seconds + seconds, self._watchdog.waited() + 4 * seconds
         return True
+
+    def begin_trial(self, seeds: Seeds, seconds: float) -> None:
+        """Begins a test that shares this process with others. It gets `seconds` of CPU, unless its limit is lower."""
+        self._seeds, self._started = seeds, time.monotonic()
+        self._overtime_cpu = self._overtime_wall = 0.0
+        self._wall_before = self._watchdog.waited()
+        cpu_seconds, wall_seconds = min(seconds, self._limits.cpu_seconds), min(2 * seconds, self._limits.wall_limit)
+        self._watchdog.deadline = self._cpu_before + cpu_seconds, self._wall_before + wall_seconds
+
+    def end_trial(self) -> Usage | None:
+        """What that test used, or None if it was too much. The process lives on."""
+        cpu_seconds, memory_kib = self.run(own_usage, returns=tuple[float, int])
+        # This is the student's word, so it cannot move the next deadline further than this trial's.
+        assert self._watchdog.deadline
+        if self._watchdog.broken or not self._cpu_before <= cpu_seconds <= self._watchdog.deadline[0]:
+            return None
+        usage = Usage(None, max(cpu_seconds - self._cpu_before - self._overtime_cpu, 0.0), max(memory_kib, 0))
+        self._cpu_before, self.wall_seconds = cpu_seconds, time.monotonic() - self._started
+        return None if self._limit_broken_by(usage) else usage
+
+    @property
+    def ran_out_of_time(self) -> bool:
+        return self._watchdog.broken in ("cpu", "wall")
 
     def finish(self) -> Usage:
         """Ends the process, and says what it used."""

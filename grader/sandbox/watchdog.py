@@ -50,6 +50,8 @@ class Watchdog(threading.Thread):
 
     def waited(self) -> float:
         """The seconds that count against the wall-clock limit."""
+        if not self._waited:
+            return 0.0
         queued = _queued_seconds(self._process.pid)
         if self._judge_queued_before is not None:  # while the judge waits for a core, so do the steps that it hosts
             queued += max(_queued_seconds(os.getpid()) - self._judge_queued_before, 0.0)

@@ -88,6 +88,11 @@ class Outline:
         return fingerprint(self.statements) if self.complete else hashlib.sha256(self._code).hexdigest()
 
     @cached_property
+    def running_nodes(self) -> list[ast.AST]:
+        """All its syntax but the script block, which grading does not run."""
+        return [node for statement in self.statements for node in ast.walk(statement)]
+
+    @cached_property
     def _nodes(self) -> list[ast.AST]:
         return [node for statement in self._all_statements for node in ast.walk(statement)]
 

@@ -1,5 +1,6 @@
 """What an assignment asks students to hand in."""
 
+import functools
 from dataclasses import dataclass
 from pathlib import PurePosixPath
 
@@ -20,6 +21,7 @@ class Wanted:
     is_notebook: bool = False
 
 
+@functools.lru_cache(maxsize=64)  # every job asks
 def wanted_by(assignment: Assignment) -> Wanted:
     spec = assignment.spec
     files = template_files(assignment).items()

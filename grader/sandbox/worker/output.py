@@ -13,7 +13,7 @@ class OutputLimitExceeded(BaseException):
 class Output(io.RawIOBase):
     def __init__(self) -> None:
         self.limit_mb = 1.0
-        self._written = 0
+        self.written = 0
         self._tail = b""
         self.stream = io.TextIOWrapper(io.BufferedWriter(self), "utf-8", "backslashreplace", newline="\n")
 
@@ -28,9 +28,9 @@ class Output(io.RawIOBase):
         return 1
 
     def write(self, data: Any) -> int:
-        self._written += len(data)
+        self.written += len(data)
         self._tail = (self._tail + bytes(data[-_TAIL_BYTES:]))[-_TAIL_BYTES:]
-        if self._written > self.limit_mb * 2**20:
+        if self.written > self.limit_mb * 2**20:
             raise OutputLimitExceeded(f"Your program printed more than the output limit of {self.limit_mb:g} MB.")
         return len(data)
 

@@ -28,6 +28,7 @@ class OwnModules:
         *self._entry_folders, entry_name = entry.split("/")
         self._entry_stem = entry_name.removesuffix(".py")
         self._outside = list(sys.path)
+        self._loaded_before = set(sys.modules)
         names = {part.removesuffix(".py") for parts in sources for part in parts}
         self._namesakes = {name for name in names if name.isidentifier() and self._is_taken(name)}
         self._plain_import = builtins.__import__
@@ -47,7 +48,8 @@ class OwnModules:
 
     def forget(self) -> None:
         """The next import of a handed-in file runs it again."""
-        for name, module in list(sys.modules.items()):
+        for name in sorted(sys.modules.keys() - self._loaded_before):
+            module = sys.modules[name]
             if isinstance(module, ModuleType) and module.__spec__ and self._is_own(module.__spec__.origin):
                 del sys.modules[name]
                 parent, _, child = name.rpartition(".")

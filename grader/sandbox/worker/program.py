@@ -81,6 +81,7 @@ class Program:
     def reload(self) -> None:
         """Runs the student's file afresh in this process, and with it the handed-in files that it imports."""
         self._own_modules.forget()
+        self.output.written = 0
         is_main = sys.modules["__main__"] is self.module
         self.module = ModuleType(MODULE_NAME)
         if is_main:
