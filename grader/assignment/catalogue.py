@@ -1,6 +1,7 @@
 """The bundled assignments, and how a name picks one."""
 
 import fnmatch
+import functools
 from pathlib import Path
 
 import grader
@@ -11,6 +12,7 @@ BUNDLED = _PACKAGE / "bundled" if (_PACKAGE / "bundled").is_dir() else _PACKAGE.
 SPEC_FILE = "assignment.toml"
 
 
+@functools.cache
 def bundled_names() -> list[str]:
     return sorted(path.parent.name for path in BUNDLED.glob(f"*/{SPEC_FILE}"))
 

@@ -59,6 +59,7 @@ class Choices:
         impossible = ~(self._chance_of_action > 0) & self.judged
         return int(impossible.argmax()) if impossible.any() else None
 
+    @cached_property
     def log_likelihood(self) -> float:
         """With the greedy actions pooled. Call it only if no action was impossible."""
         chances = np.where(self.explored, self._chance_of_action, 1 - self.chance_of_exploring)

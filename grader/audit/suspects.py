@@ -61,4 +61,4 @@ def _not_far_behind(suspects: list[_Suspect]) -> list[_Suspect]:
 
 
 def _log_likelihood(views: Sequence[Choices]) -> float:
-    return sum(view.log_likelihood() for view in views)
+    return sum(view.log_likelihood for view in views)
