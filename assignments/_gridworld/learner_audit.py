@@ -39,7 +39,9 @@ def _locate_length(test: Test, run: RolloutRun) -> FaultyLine | None:
     _, recording = watch(test, lambda: run.shorter and run.shorter(1))
     made, length = run.rollouts.rewards.shape[-1], run.settings.length
     text = f"This line ends a rollout after {made} steps. It should have {length}."
-    loops = recording.loops_around_step()
+    if len({step.execution for step in recording.steps[:made]}) < made:
+        return None  # the loop is in a method of the gridworld, which is not traced
+    loops = recording.loops_around_step(made - 1)  # the first step may come before the loop
     return recording.blame(recording.end_of(loops[0], made), text) if loops else None
 
 

@@ -6,16 +6,16 @@ from typing import Any
 
 import numpy as np
 
+from _bandits.confirming import EXPLORATION_MISTAKES, is_in_exploring, runs_of_exploring
 from _bandits.driver import BanditRun, play_bandit
 from _bandits.problem import CLEAR_LEAD, CLOSE_RACE, Bandit
 from _bandits.results import expect_mean_reward, expect_reusable_args
 from grader.api import EpisodicAudit, EpisodicRun, EpsilonGreedy, Mistake, Test, Wrong, check, odd_value
 from reference.bandits import BanditLearner
 from reference.mistakes import averaging as updates
-from reference.mistakes.choosing import exploration_mistakes, greedy_mistakes
+from reference.mistakes.choosing import greedy_mistakes
 from reference.mistakes.words import ARM_CHOICES
 
-EXPLORATION_MISTAKES = exploration_mistakes(ARM_CHOICES)
 MISTAKES = [
     *updates.average_mistakes(ARM_CHOICES),
     *updates.step_size_mistakes(ARM_CHOICES),
@@ -46,15 +46,9 @@ def learner(run: EpisodicRun) -> BanditLearner:
 
 
 def confirm(test: Test, mistake: Mistake[Any], failed: EpisodicRun) -> list[BanditRun]:
+    if is_in_exploring(mistake):
+        return runs_of_exploring(test, mistake, failed)
     settings = {name: failed.flags[name] for name in ("alpha", "epsilon", "initial")}
-    if any(mistake.name == each.name for each in EXPLORATION_MISTAKES):
-        alpha = settings["alpha"]
-        runs = [play(test, 1500, arms=4, alpha=alpha, epsilon=epsilon, **CLEAR_LEAD) for epsilon in (0.35, 0.66)]
-        # The first steps, which those leave unjudged, tell a rate that falls quickly from one that is always low.
-        runs.append(play(test, 30, alpha=alpha, epsilon=0.9, mean=9))
-        if mistake.name in ("epsilon_too_low", "epsilon_too_high"):  # it may be by little
-            runs.append(play(test, 4000, arms=16, alpha=alpha, epsilon=0.94, **CLEAR_LEAD))
-        return runs
     race = CLOSE_RACE | {"mean": settings["initial"] - 0.2}
     return [play(test, 400, arms=failed.action_count, **settings, **race)]
 

@@ -22,6 +22,7 @@ from reference.blackjack import DECISIONS, HIT, stick_from
 from reference.mistakes.choosing import greedy_mistakes
 
 _PARTS = ("the player's sum", "the dealer's card", "the usable ace")
+_SUSPICIOUS, _LONGER = 0.5, 5
 _DEALT = Diagnosis(
     "no_exploring_starts", 'You play the hands that are dealt. Pick each start with options={"state": ...}.'
 )
@@ -64,7 +65,7 @@ def expect_sticking_from(total: int, run: EpisodicRun) -> None:
             raise wrong
 
 
-def expect_exploring_starts(test: Test, run: EpisodicRun, audit: EpisodicAudit) -> None:
+def expect_exploring_starts(test: Test, run: EpisodicRun, audit: EpisodicAudit, looks_again: bool = True) -> None:
     """Each start must be uniform over the pairs of a decision and an action.
 
     No bet is on their order, so code that goes through all pairs in turn passes too, given whole rounds.
@@ -89,6 +90,12 @@ def expect_exploring_starts(test: Test, run: EpisodicRun, audit: EpisodicAudit) 
             if found not in states and not missing:
                 raise _on_the_first_action(run, found, None)
             raise Wrong(str(missing[0] if missing else found), _NEVER if missing else None)
+    # A first action that is wrong only now and then shows in this run, but takes a longer one to prove.
+    if looks_again and run.shorter and refuting(bets, _SUSPICIOUS):
+        with test.student.overtime() as (cpu_left, _):
+            longer = run.shorter(_LONGER * len(starts)) if cpu_left else None
+        if longer:
+            expect_exploring_starts(test, longer, audit, looks_again=False)
 
 
 def _on_the_first_action(run: EpisodicRun, found: Tally, cause: Diagnosis | None) -> Wrong:

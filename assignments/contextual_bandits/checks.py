@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from _bandits.confirming import EXPLORATION_MISTAKES, confirm_choices
 from _bandits.driver import BanditRun, play_bandit
 from _bandits.problem import CLEAR_LEAD, CLOSE_RACE, Bandit
 from _bandits.results import expect_reusable_args
@@ -23,7 +24,7 @@ from grader.api import (
 )
 from reference.bandits import BanditLearner
 from reference.mistakes import averaging as updates
-from reference.mistakes.choosing import exploration_mistakes, greedy_mistakes
+from reference.mistakes.choosing import greedy_mistakes
 from reference.mistakes.returns import NEXT_STATES
 from reference.mistakes.words import ARM_CHOICES, ARM_ESTIMATES
 
@@ -67,7 +68,8 @@ def learner(run: EpisodicRun) -> BanditLearner:
     return BanditLearner(flags["bandits"], behaviour, flags["alpha"], flags["initial"], flags["states"])
 
 
-AUDIT = EpisodicAudit(learner, ESTIMATE_MISTAKES, [*greedy_mistakes(ARM_CHOICES), *exploration_mistakes(ARM_CHOICES)])
+CHOICE_MISTAKES = [*greedy_mistakes(ARM_CHOICES), *EXPLORATION_MISTAKES]
+AUDIT = EpisodicAudit(learner, ESTIMATE_MISTAKES, CHOICE_MISTAKES, confirm_choices=confirm_choices)
 
 
 def play(

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from _bandits.confirming import EXPLORATION_MISTAKES, confirm_choices
 from _bandits.driver import BanditRun, play_bandit
 from _bandits.problem import CLEAR_LEAD, Bandit
 from _bandits.results import expect_reusable_args
@@ -9,7 +10,7 @@ from grader.api import EpisodicAudit, EpisodicRun, EpsilonGreedy, Test, check, e
 from reference.bandits import BanditLearner, UnbiasedStep
 from reference.mistakes import averaging as updates
 from reference.mistakes.bandit_strategies import unbiased_step_mistakes
-from reference.mistakes.choosing import exploration_mistakes, greedy_mistakes
+from reference.mistakes.choosing import greedy_mistakes
 from reference.mistakes.words import ARM_CHOICES, ARM_ESTIMATES
 
 MODES = ("average", "constant", "unbiased")
@@ -29,7 +30,8 @@ def learner(run: EpisodicRun) -> BanditLearner:
     return kind(flags["bandits"], EpsilonGreedy(flags["epsilon"]), step_size, flags["initial"])
 
 
-AUDIT = EpisodicAudit(learner, ESTIMATE_MISTAKES, [*greedy_mistakes(ARM_CHOICES), *exploration_mistakes(ARM_CHOICES)])
+CHOICE_MISTAKES = [*greedy_mistakes(ARM_CHOICES), *EXPLORATION_MISTAKES]
+AUDIT = EpisodicAudit(learner, ESTIMATE_MISTAKES, CHOICE_MISTAKES, confirm_choices=confirm_choices)
 
 
 def play(

@@ -192,10 +192,12 @@ class EpisodicAudit:
         fits = explaining(_applied(self.choice_mistakes, models), runs, objection)
         if fits and self.confirm_choices:
             fresh = _played(self.confirm_choices, test, max(fits, key=fits.__getitem__), objection.choices.run)
-            shows_again = fresh and all(
-                examine([choices_under(run, model) for run in fresh], FIT_LEVEL).objection for model in models
-            )
-            fits = explaining(list(fits), [*runs, *fresh], objection) if fresh and shows_again else {}
+            if fresh is None:
+                return None
+            if fresh:
+                views = ([choices_under(run, model) for run in fresh] for model in models)
+                shows_again = all(examine(view, FIT_LEVEL).objection for view in views)
+                fits = explaining(list(fits), [*runs, *fresh], objection) if shows_again else {}
         return diagnose((Mistake(each.name, each.text, score) for each, score in fits.items()), float)
 
 
@@ -251,7 +253,7 @@ def _longer(test: Test, run: EpisodicRun, factor: int) -> EpisodicRun | None:
         return None
     cpu_used, wall_used = test.student.time_used()  # in the whole test, which is more than this run took
     with test.student.overtime() as (cpu_left, wall_left):
-        if factor * cpu_used > cpu_left or factor * wall_used > wall_left:
+        if factor * cpu_used >= cpu_left or factor * wall_used >= wall_left:
             return None
         try:
             longer = run.again(run.planned * factor)

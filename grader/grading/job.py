@@ -108,12 +108,15 @@ def grader_errors(assignment: Assignment, tests: tuple[str, ...], message: str) 
     return [Outcome(result_of(assignment.tests[name], "grader_error", None, message), True) for name in tests]
 
 
-def _run_test(examination: Examination, case: TestCase, searches: list[Search] | None) -> Outcome:
+def _run_test(
+    examination: Examination, case: TestCase, searches: list[Search] | None, overtime: bool = True
+) -> Outcome:
     """In a process of its own. `searches` are the earlier tests' searches for the faulty line."""
     solution, limits = examination.solution, case.limits
     layout, entry = solution.layout, solution.source.file
     process = examination.start_process(case)
     student = Student(process, layout, limits, examination.students_seeds(case))
+    student.offers_overtime = overtime
     test = examination.new_test(student, case)
     lines, score, failure = [f"{entry} could not be loaded."], 0.0, None
     skipped: Skipped = []
@@ -133,6 +136,9 @@ def _run_test(examination: Examination, case: TestCase, searches: list[Search] |
         # A call that was stopped for its time has already said so, with its line and its flags.
         score, failure = 0.0, failure if failure and failure.verdict == over_limit.verdict == "time" else over_limit
 
+    # The grader's extra runs may be to blame: code whose cost grows faster than a run's length outruns any estimate.
+    if student.had_overtime and (limit or student.exit_code is not None or (failure and failure.verdict == "memory")):
+        return _run_test(examination, case, searches, overtime=False)
     if failure and failure.diagnosis is SCRATCH_FULL:
         _refuse_full_disk(process.uncapped_scratch, limits.scratch_mb)
 

@@ -38,6 +38,8 @@ class Student:
         self.warned: list[wire.Warned] = []
         self.exit_code: int | None = None  # set if the process ended by itself
         self.wall_seconds = 0.0
+        self.offers_overtime = True
+        self.had_overtime = False
         self._process = process
         self.layout = layout  # the submission's files, and where their lines are
         self._limits = limits
@@ -137,7 +139,12 @@ class Student:
         """For work that the grader chooses to add, such as a longer look. Its time is not held against the student.
 
         Yields the seconds of CPU and of wall time that are left for such work in this test. It must stop by then.
+        If the code breaks a limit all the same, the test is run again, and this yields no time at all.
         """
+        if not self.offers_overtime:
+            yield 0.0, 0.0
+            return
+        self.had_overtime = True
         self._watchdog.stretch = 1 + _OVERTIME_ALLOWED
         started, cpu_before = time.monotonic(), self.run(sampling.cpu_time, returns=float)
         yield (

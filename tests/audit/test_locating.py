@@ -130,6 +130,25 @@ BANDITS = {
             learn="n[a] += 1\nsums[a] += r\nq[a] = sums[a] / (n[a] + 2)  # here",
         ),
     ),
+    "estimates beside unused sums": (
+        "constant_step",
+        bandit(
+            start="q, sums, n = np.zeros((3, k))",
+            learn="n[a] += 1\nsums[a] += r\nq[a] = args.alpha * q[a] + (1 - args.alpha) * r  # here",
+        ),
+    ),
+    "estimates beside a list of the rewards": (
+        "averaging",
+        bandit(start=PARTS["start"] + "\nseen = []", learn="seen.append(r)\n" + BY_STEP),
+    ),
+    "a dictionary's default": (
+        "initial_values",
+        bandit(
+            top="from collections import defaultdict",
+            start="n = np.zeros(k)\nq = defaultdict(float)  # here",
+            choose=CHOOSE.format("[q[b] for b in range(k)]"),
+        ),
+    ),
     "first values": ("initial_values", bandit(start="n = np.zeros(k)\nq = np.full(k, -args.initial)  # here")),
     "a global": (
         "initial_values",

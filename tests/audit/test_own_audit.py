@@ -76,11 +76,16 @@ def test_a_suspicious_run_is_played_again_at_length(make_assignment, grade_code)
 
 @pytest.mark.parametrize(
     "before",
-    ["assert args.episode_length == 1000", "while time.process_time() < args.episode_length / 2000: pass"],
-    ids=["crashes when longer", "too slow"],
+    [
+        "assert args.episode_length == 1000",
+        "while time.process_time() < args.episode_length / 2000: pass",
+        "while args.episode_length > 1000: pass",
+        "held = bytearray(b'.') * (args.episode_length > 1000) * (190 << 20)",
+    ],
+    ids=["crashes when longer", "too slow", "slow only when longer", "large only when longer"],
 )
 def test_a_longer_look_never_costs_a_crash_or_the_time_limit(make_assignment, grade_code, before):
-    folder = make_assignment(COIN_CHECKS, "limits.cpu_seconds = 1")
+    folder = make_assignment(COIN_CHECKS, "limits.cpu_seconds = 1\nlimits.memory_mb = 200")
     assert grade_code(folder, LEANING.format(before=before)).test_results[0].verdict == "passed"
 
 

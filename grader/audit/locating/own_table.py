@@ -26,6 +26,9 @@ def own_table(recording: Recording, due: Due, result: Floats | None) -> Comparis
     def gives_the_result(account: Comparison) -> bool:
         return result is not None and bool(result.any()) and _ends_as(account.values[-1], result.take(due.entries))
 
+    def gives_the_choices(account: Comparison) -> bool:
+        return result is None and _is_followed_greedily(recording, account)
+
     def is_credible(account: Comparison) -> bool:
         if account.table in returned or gives_the_result(account):
             return bool(account.written.any()) or account.table in returned[:1]
@@ -37,7 +40,13 @@ def own_table(recording: Recording, due: Due, result: Floats | None) -> Comparis
     def rank(account: Comparison) -> tuple[float, ...]:
         # A result that is put together at the end says less of the cause.
         is_updated = bool(account.written[:-1].any())
-        return is_updated, gives_the_result(account), account.right_writes, -account.distance
+        return (
+            is_updated,
+            gives_the_result(account),
+            gives_the_choices(account),
+            account.right_writes,
+            -account.distance,
+        )
 
     credible = sorted(filter(is_credible, accounts), key=rank, reverse=True)
     if not credible:  # the only table that the code updates is meant to hold them, however little it does
@@ -72,6 +81,15 @@ def _ends_as(content: Floats, result: Floats | None) -> bool:
     if result is None or content.size != result.size or np.isnan(content).all():
         return False
     return bool((close(content.ravel(), result.ravel(), 1e-6) | np.isnan(content.ravel())).all())
+
+
+def _is_followed_greedily(recording: Recording, account: Comparison) -> bool:
+    """Every pull of a bandit took an arm that this account ranks first."""
+    columns = {entry: column for column, entry in enumerate(account.due.entries.tolist())}
+    pulls = zip(account.values, recording.steps, strict=False)
+    return len(account.table.shape) == 1 and all(
+        step.action in columns and values[columns[step.action]] >= values.max() for values, step in pulls
+    )
 
 
 def _only_counts(held: Floats) -> bool:

@@ -106,10 +106,10 @@ class Recording:
             execution = setter
         return self.blame(execution, text)
 
-    def loops_around_step(self) -> list[Statement]:
-        """Those that lead to the first `env.step`, from the innermost one out."""
+    def loops_around_step(self, step: int = 0) -> list[Statement]:
+        """Those that lead to that call of `env.step`, counted from 0, from the innermost one out."""
         loops: list[Statement] = []
-        execution = self.steps[0].execution if self.steps else -1
+        execution = self.steps[step].execution if step < len(self.steps) else -1
         while execution >= 0:
             statement = self.statement(execution)
             loops += [each for each in (statement, *statement.ancestors()) if each.is_loop]
@@ -137,6 +137,10 @@ class Recording:
             if is_shared or self.executions[number].call == call:
                 return number
         return None
+
+    def maker(self, table: Table) -> int | None:
+        """The first execution that set the table's variable."""
+        return next(iter(self._setters.get(table.variable, [])), None)
 
     def moment_of(self, execution: int) -> int:
         """That of the first write by this execution, or by a later one than it and its calls."""
@@ -168,6 +172,8 @@ class Recording:
             table, start = self.tables[write.variable], moment
             while start and self.writes[start - 1].execution == write.execution:
                 start -= 1
+            if write.execution >= 0 and len({*self.ingredients(write.execution, depth=1)} - {table}) > 1:
+                break  # it is computed, and only happens to equal another, as sums / counts does at first
             content = table.before(moment + 1)
             twins = (each for each in self.tables if each is not table and np.array_equal(each.before(start), content))
             earlier = [

@@ -58,14 +58,27 @@ def _miscalculated(
     if min(executions) < 0:
         return None
     statement = recording.statement(executions[-1])
-    others = dict.fromkeys(each for each in map(recording.statement, executions) if each is not statement)
+    # A `defaultdict` gains an entry when that is only read.
+    is_only_read = table.variable not in statement.changes and not own.due.changed[row, column]
+    if is_only_read and np.isnan(table.before(found[0]).item(entry)):
+        return _wrong_default(recording, own, row, column)
+    writers = list(executions)
+    if own.divisor and table is own.table:  # a wrong quotient may be the fault of either
+        writers += [recording.writes[moment].execution for moment in moments(own.divisor, column)]
+    others = dict.fromkeys(each for each in map(recording.statement, writers) if each is not statement)
     who = "this line" + "".join(f" and {recording.where(other, statement)}" for other in others)
     got, due = _figures(own, row, column)
     change = f"{who} took {_label(own, entry)} from {figure(own.values[row - 1, column])} to {got}"
-    if len(executions) > 1 + len(others):
+    if len(executions) > len(set(map(recording.statement, executions))):
         change += f", in {len(executions)} writes"
     text = f"{_when(run, row)}: {change}. It should be {due}."
     return recording.blame(executions[-1], text, _experience(run, own, row, entry), _about_integers(own.table))
+
+
+def _wrong_default(recording: Recording, own: Comparison, row: int, column: int) -> FaultyLine | None:
+    maker, (got, due) = recording.maker(own.table), _figures(own, row, column)
+    text = f"By this line, {_label(own, int(own.due.entries[column]))} starts at {got}. It should be {due}."
+    return None if maker is None else recording.blame(maker, text)
 
 
 def _is_miscounted(run: EpisodicRun, recording: Recording, own: Comparison, row: int, column: int) -> bool:

@@ -186,7 +186,8 @@ def _fitted(array: NDArray[Any], shape: Shape) -> NDArray[Any] | None:
         return array[:-1]
     if array.shape == shape[::-1]:
         return array.T
-    if array.size == math.prod(shape) and (len(shape) == 1 or array.shape[-1] == shape[-1]):
+    has_a_map = array.ndim != len(shape) and array.size == math.prod(shape)
+    if has_a_map and (len(shape) == 1 or array.shape[-1] == shape[-1]):
         return array.reshape(shape)
     return None
 
