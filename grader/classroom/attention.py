@@ -32,6 +32,10 @@ class Kind(Enum):
         "It is unclear when the work was handed in, so the grade is withheld",
         "Give the time in the times sheet, with the attempt's number if there are several.",
     )
+    TIME_UNREAD = (
+        "The time in Moodle's worksheet cannot be read, so the grade is withheld",
+        "Set Moodle to English, download the worksheet again, and give it with --worksheet. Or use the times sheet.",
+    )
     SEVERAL_TEAMS = (
         "Several teams list this student, so the grade is withheld",
         f"Ask the student to hand in their team's solution, {_OVERRIDE}.",
@@ -45,7 +49,7 @@ class Kind(Enum):
         "The grades stand. To be sure of them, run `rlgrade grade`.",
     )
     TRANSLATED_WORKSHEET = (
-        "Moodle's worksheet is not in English, so late work, drafts and extensions cannot be seen in it",
+        "Moodle's worksheet is not in English, so times, drafts and extensions cannot be seen in it",
         "Before you upload, set Moodle to English, download the worksheet again, and give it with --worksheet.",
     )
     NOT_ON_ROSTER = (
@@ -95,8 +99,8 @@ class Kind(Enum):
     COLUMN_UNUSED = "A column of numbers is not read", "If it is to change points, give it one of the sheet's headings."
     NOT_IN_COURSE = "Graded, but not in the course file", "It counts for nothing until the course file lists it."
     LATE_ON_CANVAS = (
-        "Canvas says late but not when, so these count as just past the deadline",
-        "If they may be later than that, give the time in the times sheet.",
+        "Canvas says late but not when, so these count as late",
+        "If any was in time for the course file's deadline, give its time in the times sheet.",
     )
     NO_TIME = (
         "No submission time is known, so these count as on time",

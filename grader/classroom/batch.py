@@ -126,7 +126,7 @@ def _without_borrowed_times(attempts: list[Attempt], timed: list[Attempt]) -> li
 
 
 def _untimed(attempt: Attempt) -> Attempt:
-    sender = structs.replace(attempt.sender, submitted_at=None, draft=False)
+    sender = structs.replace(attempt.sender, submitted_at=None, time_unread=False, draft=False)
     return structs.replace(attempt, sender=sender, resubmitted_at=None)
 
 

@@ -44,6 +44,7 @@ class Sender(Struct, frozen=True, omit_defaults=True):
     late: bool = False  # Canvas says only this much
     serial: int = 0  # Canvas numbers the files as they are uploaded
     draft: bool = False  # in Moodle: uploaded, but not submitted
+    time_unread: bool = False  # Moodle's worksheet had a time for it, in a form that we cannot read
 
     @property
     def account(self) -> str:

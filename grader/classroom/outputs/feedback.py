@@ -22,6 +22,7 @@ _WHY_WITHHELD = {
     Kind.EARLIER_NOT_GRADED: "one of your attempts could not be graded, and it may be your best",
     Kind.DRAFT: "your work is still a draft in Moodle",
     Kind.TIME_UNCLEAR: "it is unclear when the work was handed in",
+    Kind.TIME_UNREAD: "it is unclear when the work was handed in",
     Kind.SEVERAL_TEAMS: "several teams list you as a member",
     Kind.OUT_OF_DATE: "the tests have changed, and your work has yet to be graded again",
 }

@@ -1,7 +1,7 @@
 """How one attempt's test score becomes points: its time, the deadlines, the bonus and the instructor's word."""
 
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import datetime, timedelta
 from typing import Literal
 
 from grader.assignment.points import Deadlines, Points, points_for
@@ -54,9 +54,10 @@ class Reckoning:
     time: datetime | None
     time_source: Literal["sheet", "platform", "late mark", "none"]
     late: bool
-    on_offer: int  # regular points, at that time
+    on_offer: int  # regular points, at that time; if it is unclear, the most that there may have been
     earned: int | None  # from the tests; None if `obstacle` keeps them from being known
     earned_bonus: int
+    at_most: Points | None  # the total, if nothing stood in the way; None without a score
     obstacle: Kind | None
     override: Override  # the attempt's own row and the general one, joined
 
@@ -76,25 +77,30 @@ def reckon(number: int, entry: Entry, own: bool, terms: Terms) -> Reckoning:
     known_time = entry.given_time or attempt.sender.submitted_at
     time = terms.calendar.instant(known_time) if known_time else None
     marked_late = attempt.sender.late and time is None
-    # Canvas's mark is taken for the first moment that is late.
-    counted_time = deadlines.first if marked_late and deadlines else time
+    counted_time = deadlines.first + timedelta(seconds=1) if marked_late and deadlines else time
     late = bool(deadlines and counted_time and counted_time >= deadlines.first)
     on_offer = deadlines.maximum_at(counted_time) if deadlines and counted_time else task.points
 
     score, threshold = attempt.report.score, attempt.grading.threshold
     obstacle = None
+    if deadlines and marked_late and terms.extended_to:
+        on_offer = task.points  # Canvas may or may not know of the extension
     if score is None:
         obstacle = Kind.GRADER_FAILED if attempt.report.status == "grader_error" else Kind.NOT_GRADABLE
     elif attempt.sender.draft and not override.accepted:
         obstacle = Kind.DRAFT
-    elif marked_late and deadlines and terms.extended_to:
-        obstacle, on_offer = Kind.TIME_UNCLEAR, task.points  # Canvas may or may not know of the extension
+    elif deadlines and time is None and attempt.sender.time_unread:
+        obstacle = Kind.TIME_UNREAD
+    elif deadlines and marked_late and (terms.extended_to or _lateness_matters(attempt, on_offer, deadlines)):
+        obstacle = Kind.TIME_UNCLEAR
     elif terms.out_of_date:
         obstacle = Kind.OUT_OF_DATE
-    earned, earned_bonus = None, 0
-    if score is not None and obstacle is None:
-        earned = points_for(score, on_offer, threshold)
-        earned_bonus = 0 if late else points_for(score, task.bonus_points, threshold)
+    earned, earned_bonus, at_most = None, 0, None
+    if score is not None:
+        regular, bonus = (points_for(score, maximum, threshold) for maximum in (on_offer, task.bonus_points))
+        at_most = regular + (0 if late and not terms.extended_to else bonus) + override.bonus
+        if obstacle is None:
+            earned, earned_bonus = regular, 0 if late else bonus
     return Reckoning(
         number=number,
         attempt=attempt,
@@ -107,9 +113,18 @@ def reckon(number: int, entry: Entry, own: bool, terms: Terms) -> Reckoning:
         on_offer=on_offer,
         earned=earned,
         earned_bonus=earned_bonus,
+        at_most=at_most,
         obstacle=obstacle,
         override=override,
     )
+
+
+def _lateness_matters(attempt: Attempt, on_offer: int, deadlines: Deadlines) -> bool:
+    """Work that is marked late came after the deadline, when `on_offer` held, and before it was first graded."""
+    assert attempt.grading
+    least = min(deadlines.maximum_at(attempt.first_graded or attempt.grading.time), on_offer)
+    score, threshold = attempt.report.score or 0, attempt.grading.threshold
+    return points_for(score, least, threshold) != points_for(score, on_offer, threshold)
 
 
 def best_of(reckonings: list[Reckoning]) -> Reckoning | None:

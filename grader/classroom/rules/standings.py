@@ -165,9 +165,10 @@ def _blocking(reckonings: list[Reckoning], best: Reckoning | None, shown: Reckon
         return accepted[0]
     if best.override.accepted or best.override.points is not None:
         return None
+    unknown = [each for each in unknown if not _loses_at_any_time(each, best)]
     # Without times, an older download that is graded again must not undo the mending of its files.
     is_newest = shown.time is not None or shown.number == sum(each.own for each in reckonings)
-    if shown.points is None and shown.own and is_newest:
+    if shown in unknown and shown.own and is_newest:
         return shown
     for each in unknown:
         # Later files take the place of unclear ones, but only where as many points were on offer.
@@ -175,6 +176,11 @@ def _blocking(reckonings: list[Reckoning], best: Reckoning | None, shown: Reckon
         if each.obstacle is not Kind.DRAFT and not replaced and each.on_offer > (best.points or 0):
             return each
     return None
+
+
+def _loses_at_any_time(reckoning: Reckoning, best: Reckoning) -> bool:
+    only_lacks_a_time = reckoning.obstacle in (Kind.TIME_UNCLEAR, Kind.TIME_UNREAD)
+    return only_lacks_a_time and (reckoning.at_most or 0) <= (best.points or 0) + best.bonus
 
 
 def _withhold_for(blocking: Reckoning, standing: Standing) -> None:
@@ -189,7 +195,8 @@ def _withhold_for(blocking: Reckoning, standing: Standing) -> None:
         failed = next(each for each in blocking.attempt.report.test_results if each.verdict == "grader_error")
         cause = failed.message.strip().rpartition("\n")[2]  # the end of a traceback
     elif kind is Kind.TIME_UNCLEAR:
-        cause = "Canvas says late, and the student has an extension."
+        doubt = "the student has an extension" if standing.terms.extended_to else "the points depend on how late"
+        cause = f"Canvas says late, and {doubt}."
     elif kind is Kind.NOT_GRADABLE and blocking is not standing.shown:
         kind = Kind.EARLIER_NOT_GRADED
     which = f"attempt {blocking.number}" if len(standing.reckonings) > 1 else ""

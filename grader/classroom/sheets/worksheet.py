@@ -17,9 +17,10 @@ from grader.classroom.sheets.grids import readings
 from grader.classroom.sheets.tables import MAX_ROWS_ABOVE_HEADINGS, heading_key, refuse_broken_quotes
 from grader.errors import CannotGrade
 
+_SUBMITTED = "Last modified (submission)"
 _PARTICIPANT = re.compile(r"(\D+)(\d+)")
 _MAXIMUM = re.compile(r"\d+([.,]\d+)?")
-_ANY_TIME = re.compile(r"-|.*\d{4}.{0,12}\d[:.h]\d\d.{0,8}")  # in any language; Moodle writes "-" for none
+_ANY_TIME = re.compile(r"-|.*\d{4}.{0,24}\d[:.h]\d\d.{0,8}")  # in any language; Moodle writes "-" for none
 _EXTENSION = re.compile(r"extension granted until:?\s*(.*?\d:\d\d(?:\s*[AP]M)?|.*)", re.IGNORECASE)
 _LOST_IN_FOLDER_NAMES = re.compile(r"""[&<>"`|':\\/]""")
 
@@ -66,7 +67,8 @@ class Worksheet(Struct, frozen=True, dict=True):
         if not members:
             return folder
         time = max((member.submitted_at for member in members if member.submitted_at), default=None)
-        return replace(folder, submitted_at=time, draft=all(member.draft for member in members))
+        unread = time is None and any(map(self._has_a_time, members))
+        return replace(folder, submitted_at=time, time_unread=unread, draft=all(member.draft for member in members))
 
     def after(self, earlier: "Worksheet | None") -> "Worksheet":
         """Moodle's filters may leave participants out. They stay known, but only this one's rows are filled in."""
@@ -88,6 +90,15 @@ class Worksheet(Struct, frozen=True, dict=True):
             for sheet in (self, earlier)
         )
         return self._numbered.keys().isdisjoint(earlier._numbered) and not mine.isdisjoint(theirs)
+
+    def _has_a_time(self, participant: Participant) -> bool:
+        """Whether it can be read or not. In a translation, any column after the grade's maximum may hold it."""
+        if self.translated:
+            cells = participant.cells[self.grade_position + 2 :]
+        else:
+            columns = zip(self.headings, participant.cells, strict=False)
+            cells = [cell for heading, cell in columns if heading_key(heading) == heading_key(_SUBMITTED)]
+        return any(re.search(r"\d", cell) for cell in cells)
 
     def _is_newer_than(self, other: "Worksheet") -> bool:
         mine, theirs = (
@@ -215,7 +226,7 @@ def _participant(row: list[str], positions: dict[str, int], kept: list[int], tra
         name=tidy(cell("Full name")),
         aliases=tuple(tidy(text) for text in (cell("ID number"), *addresses[:1]) if text),
         groups=tuple(tidy(group) for group in groups if _squeezed(group)),
-        submitted_at=_time(cell("Last modified (submission)")),
+        submitted_at=_time(cell(_SUBMITTED)),
         draft=cell("Status").lower().startswith("draft"),
         extended_to=extended_to,
         grade="" if cell("Grade") == "-" else cell("Grade"),

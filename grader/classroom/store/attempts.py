@@ -54,6 +54,7 @@ class Attempt(Struct, frozen=True):
     resubmitted_at: datetime | None = None  # the last time, if the same files came again
     withdrawn: bool = False  # by the instructor; it stays in the store, but counts for nothing
     grading: Grading | None = None  # the last one
+    first_graded: datetime | None = None  # of work that is marked late; the store takes it from the gradings
 
     @property
     def account(self) -> Account:
@@ -92,6 +93,7 @@ def combined(known: Attempt, again: Attempt) -> Attempt:
         again.sender,
         aliases=again.sender.aliases or known.sender.aliases,
         submitted_at=times[0] if times else None,
+        time_unread=not times and (known.sender.time_unread or again.sender.time_unread),
         late=known.sender.late and again.sender.late,
         draft=all(each.sender.draft for each in timed) if timed else again.sender.draft,
         serial=max(known.sender.serial, again.sender.serial),

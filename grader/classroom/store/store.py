@@ -36,6 +36,9 @@ class Store:
         last = "SELECT attempt, grading FROM gradings WHERE id IN (SELECT max(id) FROM gradings GROUP BY attempt)"
         for number, text in connection.execute(last):
             self._attempts[number] = replace(self._attempts[number], grading=msgspec.json.decode(text, type=Grading))
+        for number, attempt in self._attempts.items():
+            if attempt.sender.late:
+                self._attempts[number] = replace(attempt, first_graded=self.history(attempt)[0].time)
 
     def keep_files(self, submission: Submission) -> Work:
         digests = {name: hashlib.sha256(content).hexdigest() for name, content in sorted(submission.files.items())}
@@ -110,7 +113,7 @@ class Store:
         number = self._numbers.setdefault(attempt.key, next(reversed(self._attempts), 0) + 1)
         earlier = self._attempts.get(number)
         if attempt != earlier:
-            put(self._db, "attempts", number, as_json(replace(attempt, grading=None)))
+            put(self._db, "attempts", number, as_json(replace(attempt, grading=None, first_graded=None)))
         if earlier is None or attempt.grading != earlier.grading:
             [next_id] = self._db.execute("SELECT coalesce(max(id), 0) + 1 FROM gradings").fetchone()
             put(self._db, "gradings", next_id, number, as_json(attempt.grading))
