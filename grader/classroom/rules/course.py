@@ -160,7 +160,7 @@ def _task(key: str, settings: _TaskSettings, calendar: Calendar, beside: Path) -
 
 def _deadlines(settings: _TaskSettings, points: int, calendar: Calendar) -> Deadlines | None:
     first, second = (
-        None if value is None else calendar.deadline(str(value))
+        None if value is None else calendar.typed_deadline(str(value))
         for value in (settings.deadline, settings.second_deadline)
     )
     if (second is None) != (settings.late_points is None):

@@ -30,6 +30,10 @@ def has_time_of_day(text: str) -> bool:
     return bool(re.search(r"\d:\d\d|\d ?[ap]\.?m\b|\dT\d", text, re.IGNORECASE))
 
 
+def _is_like_a_date(moment: datetime) -> bool:
+    return moment.time() == time() and not moment.tzinfo
+
+
 def yes_or_no(text: str) -> bool:
     if text.lower() not in _YES + _NO:
         raise ValueError(f"'{text}' is neither yes nor no.")
@@ -61,7 +65,18 @@ class Calendar:
     def deadline(self, text: str) -> datetime:
         """A date alone lasts to its end. A spreadsheet cannot tell that from 00:00, so neither do we."""
         moment = self._parse(text)
-        return self.instant(moment + timedelta(days=moment.time() == time() and not moment.tzinfo))
+        return self.instant(moment + timedelta(days=_is_like_a_date(moment)))
+
+    def typed_deadline(self, text: str) -> datetime:
+        """Where no spreadsheet has added it, 00:00 was meant: by some as the day's start, and by others as its end."""
+        moment = self._parse(text)
+        if _is_like_a_date(moment) and has_time_of_day(text):
+            day = moment.date()
+            raise ValueError(
+                f"'{text}' could be either end of that day. Write {day - timedelta(days=1)} for the midnight that "
+                f"begins {day}, or {day} for the one that ends it."
+            )
+        return self.deadline(text)
 
     def days_after(self, moment: datetime, days: float) -> datetime:
         return self.instant(moment.astimezone(self.zone) + timedelta(days=days))
