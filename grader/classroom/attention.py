@@ -44,6 +44,10 @@ class Kind(Enum):
         "These results are out of date, so the grades are withheld",
         "Run `rlgrade grade` to grade the stored work again.",
     )
+    MOODLES_MAXIMUM = (
+        "Moodle's maximum grade differs, so the upload has no grades",
+        "Set the assignment's `points` to Moodle's in the course file. Or change Moodle's, and give a new --worksheet.",
+    )
     MAYBE_OUT_OF_DATE = (
         "It cannot be told whether the tests have changed since these were graded",
         "The grades stand. To be sure of them, run `rlgrade grade`.",
@@ -121,7 +125,7 @@ class Kind(Enum):
     )
     CUT_TO_RANGE = (
         "Moodle skips a grade outside its range, so the upload has the nearest one inside",
-        "Raise the maximum in Moodle, or enter the bonus as an item of its own.",
+        "Enter the rest in Moodle as an item of its own. For `bonus_points`, you can raise Moodle's maximum by as many.",
     )
     OTHER_MAXIMUM = "The platform's maximum grade differs", "Give the assignment the same points in both places."
     UPLOAD = "Before you upload", ""

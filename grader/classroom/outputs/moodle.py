@@ -23,10 +23,14 @@ def moodle_upload(
     uploads = Uploads(notices=list(_about_the_work(name, worksheet, book)))
     standings = {each.person: each for each in book.by_assignment.get(name, [])}
     listed = [participant for participant in worksheet.participants if participant.cells]
+    task = book.course.task(name)
+    others = {as_number(each.maximum) for each in listed} - {None, task.points, task.points + task.bonus_points}
+    for maximum in others:
+        uploads.notices.append(Notice(Kind.MOODLES_MAXIMUM, f"{maximum} in Moodle and {task.points} here", assignment=name))
     rows, grades, reached = [worksheet.headings], {}, set()
     for participant in listed:
         person = book.register.participants[name, participant.number]
-        grade = _grade(participant, standings[person], uploads) if person in standings else None
+        grade = _grade(participant, standings[person], uploads) if person in standings and not others else None
         cells = list(participant.cells)
         cells[worksheet.grade_position] = "" if grade is None else f"{float(grade):.10g}"
         if grade is not None:
@@ -38,10 +42,6 @@ def moodle_upload(
     for standing in standings.values():
         if standing.total is not None and standing.person not in reached:
             uploads.note(Kind.NOT_UPLOADED, "no row in Moodle's worksheet is theirs", standing)
-    ours = book.course.task(name).points
-    for maximum in {as_number(each.maximum) for each in listed} - {None, ours}:
-        cause = f"{maximum} in Moodle and {ours} here. The upload does not scale the points"
-        uploads.notices.append(Notice(Kind.OTHER_MAXIMUM, cause, assignment=name))
     if any(first_upload.get(number, grade) != grade for number, grade in grades.items()):
         uploads.notices.append(Notice(Kind.UPLOAD, _CHANGED, assignment=name))
     return uploads, grades | first_upload
