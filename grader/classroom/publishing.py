@@ -19,7 +19,7 @@ from grader.classroom.rules.course import Course
 from grader.classroom.rules.gradebook import Gradebook, make_gradebook
 from grader.classroom.rules.standings import WITHHELD
 from grader.classroom.store.attempts import Attempt
-from grader.classroom.store.memory import Likeness
+from grader.classroom.store.memory import Likeness, Memory
 from grader.classroom.store.store import Store
 from grader.reports import json
 
@@ -27,10 +27,10 @@ from grader.reports import json
 def publish(batch: Batch, course: Course | None, store: Store, out: Path, similarity: bool = False) -> Overview:
     """Nothing is written until all is computed, so a sheet that is refused leaves every file as it was."""
     changes = list(continuity.out_of_date(current_sources(course, store), batch.attempts, batch.assignments))
-    book = make_gradebook(course, batch.attempts, batch.memory.worksheets, changes)
+    book = make_gradebook(course, batch.attempts, batch.memory, changes)
     known, earlier = store.attempts(), batch.memory.published
     if earlier is None:
-        earlier = published_grades(make_gradebook(course, known, {})) if known else []
+        earlier = published_grades(make_gradebook(course, known, Memory())) if known else []
     grades = published_grades(book, earlier)
     moves = find_moves(earlier, grades, known, batch.attempts, book.course)
 
@@ -60,7 +60,7 @@ def publish(batch: Batch, course: Course | None, store: Store, out: Path, simila
     # Last, so that a run which is cut short tells of the same moves when it is resumed.
     place = continuity.place_of(course, out)
     batch = batch.remembering(course=place, published=grades, first_uploads=first_uploads, from_format_1=False)
-    store.record(batch.sources, batch.attempts, batch.memory)
+    store.record(batch.sources, batch.attempts, batch.remembering(numbered=book.numbered).memory)
     return overview
 
 

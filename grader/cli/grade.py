@@ -76,20 +76,20 @@ def run(options: argparse.Namespace) -> int:
             everything = batch.from_store(None, course, store).assignments
             work = dataclasses.replace(work, assignments=everything | work.assignments)
         if options.withdraw:
-            book = make_gradebook(course, work.attempts, work.memory.worksheets)
+            book = make_gradebook(course, work.attempts, work.memory)
             account = lookup.account_to_withdraw(options.withdraw, work.due, book)
             gone = [each for each in work.attempts if each.account == account]
             withdrawal = (
                 f"Withdrew {len(gone)} attempt(s) at {account.assignment}, graded under {gone[0].sender.label}."
             )
-            work = work.without([account])
+            work = work.without([account]).remembering(numbered=book.numbered)  # an older store has no numbers yet
         for assignment in work.assignments.values():
             require_packages(assignment.name, assignment.spec.packages)
 
         machines = _machines(options, work)
         regrader = Regrader(store, work.assignments, secret, confined=not options.unconfined)
         if options.student:
-            book = make_gradebook(course, work.attempts, work.memory.worksheets)
+            book = make_gradebook(course, work.attempts, work.memory)
             standings = lookup.standings_of(options.student, work.assignments, book)
             return appeal.reproduce(standings, regrader, machines.run, store, options.out, console)
         work = work.with_results(regrader.regrade(work.due, machines.run, options.afresh))

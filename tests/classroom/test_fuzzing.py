@@ -22,6 +22,7 @@ from grader.classroom.rules.course import read_course
 from grader.classroom.rules.gradebook import make_gradebook
 from grader.classroom.sheets.values import Calendar, number
 from grader.classroom.sheets.worksheet import read_worksheet
+from grader.classroom.store.memory import Memory
 from grader.errors import CannotGrade
 from grader.submission.choosing import choose_solution
 from grader.submission.files import Refused
@@ -141,7 +142,7 @@ def test_the_course_and_its_sheets(tmp_path, name, data):
             data.draw(mangled(path.read_bytes())) if path.name == name else path.read_bytes()
         )
     with suppress(CannotGrade):
-        book = make_gradebook(read_course(tmp_path / "course.toml"), [], {})
+        book = make_gradebook(read_course(tmp_path / "course.toml"), [], Memory())
         assert all(line.person.id and abs(line.totals.regular) < 1e12 for line in book.lines)
 
 

@@ -56,7 +56,7 @@ def _which_attempt(standing: Standing, reckoning: Reckoning, course: Course) -> 
         why = "it has the most points" if course.path else "without a course file, the latest counts"
     if not reckoning.own:
         why += f"; handed in for the team by {name_of(reckoning.sender)}"
-    yield Step("Attempt", f"{reckoning.number} of {len(standing.reckonings)}", why)
+    yield Step("Attempt", f"{reckoning.number} of {standing.reckonings[-1].number}", why)
 
 
 def _deadlines(terms: Terms) -> Iterator[Step]:

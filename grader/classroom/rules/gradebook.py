@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from grader.assignment.points import Points
 from grader.classroom.attention import Kind, Notice
@@ -11,11 +11,13 @@ from grader.classroom.people.register import Register, make_register
 from grader.classroom.people.roster import Roster, read_roster
 from grader.classroom.rules.course import Course, Rules, Task, course_without_rules
 from grader.classroom.rules.decisions import Decisions, Exam, read_decisions
+from grader.classroom.rules.numbering import Numbering
 from grader.classroom.rules.reckoning import Entry, Terms
 from grader.classroom.rules.standings import Standing, make_standing, note_what_counts
-from grader.classroom.rules.teams import find_teams
+from grader.classroom.rules.teams import Teams, find_teams
 from grader.classroom.sheets.worksheet import Worksheet
 from grader.classroom.store.attempts import Attempt, combined, latest_of
+from grader.classroom.store.memory import Memory, Numbered
 
 
 @dataclass(frozen=True)
@@ -46,6 +48,7 @@ class Gradebook:
     # For each task in which anybody has an attempt or points. Without a course file, nobody is known to be missing.
     by_assignment: dict[str, list[Standing]]
     notices: list[Notice]
+    numbered: Numbered
 
     @property
     def standings(self) -> list[Standing]:
@@ -55,7 +58,7 @@ class Gradebook:
 def make_gradebook(
     course: Course | None,
     attempts: Sequence[Attempt],
-    worksheets: Mapping[str, Worksheet],
+    memory: Memory,
     changes: Sequence[Notice] = (),
 ) -> Gradebook:
     """`changes` tell which assignments have changed since they were graded."""
@@ -63,19 +66,21 @@ def make_gradebook(
     names = {task.name for task in course.tasks}
     notices = [Notice(Kind.NOT_IN_COURSE, name) for name in sorted({each.assignment for each in attempts} - names)]
     attempts = [attempt for attempt in attempts if attempt.assignment in names]
-    worksheets = {name: worksheet for name, worksheet in worksheets.items() if name in names}
+    worksheets = {name: worksheet for name, worksheet in memory.worksheets.items() if name in names}
 
     roster = read_roster(course.sheet(course.sheets.roster)) if course.sheets.roster else Roster()
     register = make_register(roster.people, attempts, worksheets)
     decisions = read_decisions(course, register.directory, roster)
     notices += [*decisions.notices, *changes]
     out_of_date = {each.assignment: each for each in changes if each.kind is Kind.OUT_OF_DATE}
-    columns = {}
+    columns, numbering = {}, Numbering(memory.numbered)
     for task in course.tasks:
         if worksheet := worksheets.get(task.name):
             _take_extensions(worksheet, task, course, register, decisions)
-        own = _own_entries([each for each in attempts if each.assignment == task.name], register, decisions)
-        columns[task.name] = _standings(task, own, course, register, decisions, out_of_date.get(task.name), notices)
+        own = _own_entries([each for each in attempts if each.assignment == task.name], register, decisions, numbering)
+        teams = find_teams(task.name, own, register.directory, course.team_size)
+        notices += teams.notices
+        columns[task.name] = _standings(task, own, teams, course, register, decisions, out_of_date.get(task.name), numbering)
 
     lines, unsettled = [], _perhaps_under_another_id(columns, register)
     for person in register.people:
@@ -90,7 +95,7 @@ def make_gradebook(
         notices += [notice for standing in standings for notice in standing.notices]
         if any(standing.grade for standing in standings):
             by_assignment[name] = standings
-    return Gradebook(course, roster, register, lines, by_assignment, notices)
+    return Gradebook(course, roster, register, lines, by_assignment, notices, numbering.given)
 
 
 def totals(standings: Sequence[Standing], exam: Exam | None, rules: Rules, unsettled: Collection[str] = ()) -> Totals:
@@ -131,7 +136,7 @@ def _take_extensions(
                 decisions.extend((register.participants[task.name, participant.number], task.name), until)
 
 
-def _own_entries(attempts: Sequence[Attempt], register: Register, decisions: Decisions) -> dict[Person, list[Entry]]:
+def _own_entries(attempts: Sequence[Attempt], register: Register, decisions: Decisions, numbering: Numbering) -> dict[Person, list[Entry]]:
     """Of one assignment. The same files are one attempt, even if they came through two of a person's accounts."""
     by_files: dict[Person, dict[str, Attempt]] = defaultdict(dict)
     for attempt in attempts:
@@ -142,9 +147,10 @@ def _own_entries(attempts: Sequence[Attempt], register: Register, decisions: Dec
     for person, distinct in by_files.items():
         own = list(distinct.values())
         times, latest = decisions.times.get((person, own[0].assignment), {}), latest_of(own)
+        numbered = {numbering.number(attempt, person, person): attempt for attempt in own}
         entries[person] = [
-            Entry(attempt, person, attempt is latest, times.get(number, times.get(None)))
-            for number, attempt in enumerate(own, 1)
+            Entry(number, attempt, person, attempt is latest, times.get(number, times.get(None)))
+            for number, attempt in numbered.items()
         ]
     return entries
 
@@ -152,17 +158,18 @@ def _own_entries(attempts: Sequence[Attempt], register: Register, decisions: Dec
 def _standings(
     task: Task,
     own: Mapping[Person, list[Entry]],
+    teams: Teams,
     course: Course,
     register: Register,
     decisions: Decisions,
     out_of_date: Notice | None,
-    notices: list[Notice],
+    numbering: Numbering,
 ) -> dict[Person, Standing]:
-    teams = find_teams(task.name, own, register.directory, course.team_size)
-    notices += teams.notices
     standings = {}
     for person in register.people:
-        cell, entries = (person, task.name), [*own.get(person, []), *teams.shared.get(person, [])]
+        cell, entries = (person, task.name), list(own.get(person, []))
+        for shared in teams.shared.get(person, []):
+            entries.append(replace(shared, number=numbering.number(shared.attempt, person, shared.sender)))
         overrides = decisions.overrides.get(cell, {})
         terms = Terms(task, course.calendar, decisions.extensions.get(cell), overrides, out_of_date)
         standing = standings[person] = make_standing(person, entries, terms, best_counts=course.path is not None)
@@ -174,7 +181,7 @@ def _standings(
                     Kind.TIME_UNCLEAR, f"{sender.id} has several attempts, so the times sheet must name one."
                 )
         for number in decisions.times.get(cell, {}):
-            if number and number > len(own.get(person, [])):
+            if number and all(each.number != number for each in own.get(person, [])):
                 standing.notice(Kind.OVERRIDE_UNUSED, f"attempt {number}")
         folders = [each.attempt.sender for each in own.get(person, []) if each.attempt.sender.platform == "folder"]
         if len(names := sorted({folder.student for folder in folders})) > 1:

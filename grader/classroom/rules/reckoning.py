@@ -19,6 +19,7 @@ _NO_OVERRIDE = Override(None, 0, False, "")
 class Entry:
     """An attempt that may count for a person."""
 
+    number: int
     attempt: Attempt
     sender: Person  # a teammate, if it is not their own
     latest: bool  # among the sender's attempts
@@ -46,7 +47,7 @@ class Terms:
 
 @dataclass(frozen=True)
 class Reckoning:
-    number: int  # as the sheets name it: own attempts as first seen, and then the team's
+    number: int  # as the sheets name it
     attempt: Attempt
     sender: Person
     own: bool
@@ -70,10 +71,10 @@ class Reckoning:
         return self.earned_bonus + self.override.bonus
 
 
-def reckon(number: int, entry: Entry, own: bool, terms: Terms) -> Reckoning:
+def reckon(entry: Entry, own: bool, terms: Terms) -> Reckoning:
     attempt, deadlines, task = entry.attempt, terms.deadlines, terms.task
     assert attempt.grading
-    override = _joined(terms.overrides.get(number, _NO_OVERRIDE), terms.general_override)
+    override = _joined(terms.overrides.get(entry.number, _NO_OVERRIDE), terms.general_override)
     known_time = entry.given_time or attempt.sender.submitted_at
     time = terms.calendar.instant(known_time) if known_time else None
     marked_late = attempt.sender.late and time is None
@@ -102,7 +103,7 @@ def reckon(number: int, entry: Entry, own: bool, terms: Terms) -> Reckoning:
         if obstacle is None:
             earned, earned_bonus = regular, 0 if late else bonus
     return Reckoning(
-        number=number,
+        number=entry.number,
         attempt=attempt,
         sender=entry.sender,
         own=own,

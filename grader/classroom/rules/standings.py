@@ -97,9 +97,9 @@ class Standing:
         """What the rules did, in words that name nobody."""
         if not (counted := self.counted):
             return []
-        own_attempts = sum(each.own for each in self.reckonings)
+        own = [each.number for each in self.reckonings if each.own]
         remarks = {
-            f"attempt {counted.number} of {own_attempts} counts": counted.own and own_attempts > 1,
+            f"attempt {counted.number} of {max(own, default=0)} counts": counted.own and len(own) > 1,
             "the team's solution counts": not counted.own,
             "late": counted.late,
             "late, says Canvas": counted.time_source == "late mark" and not counted.late,
@@ -119,11 +119,11 @@ class Standing:
 
 
 def make_standing(person: Person, entries: Sequence[Entry], terms: Terms, best_counts: bool) -> Standing:
-    """Their own entries come first, as first seen. Unless `best_counts`, the latest one counts."""
-    reckonings = [reckon(number, entry, entry.sender is person, terms) for number, entry in enumerate(entries, 1)]
+    """Unless `best_counts`, the latest one counts."""
+    reckonings = [reckon(entry, entry.sender is person, terms) for entry in sorted(entries, key=lambda each: each.number)]
     standing = Standing(person, terms, reckonings)
     for number in terms.overrides:
-        if number and number > len(entries):
+        if number and all(each.number != number for each in entries):
             standing.notice(Kind.OVERRIDE_UNUSED, f"attempt {number}")
     if not (shown := standing.shown):
         return standing
@@ -167,7 +167,7 @@ def _blocking(reckonings: list[Reckoning], best: Reckoning | None, shown: Reckon
         return None
     unknown = [each for each in unknown if not _loses_at_any_time(each, best)]
     # Without times, an older download that is graded again must not undo the mending of its files.
-    is_newest = shown.time is not None or shown.number == sum(each.own for each in reckonings)
+    is_newest = shown.time is not None or not any(each.own and each.number > shown.number for each in reckonings)
     if shown in unknown and shown.own and is_newest:
         return shown
     for each in unknown:

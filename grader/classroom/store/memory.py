@@ -4,6 +4,8 @@ from msgspec import Struct
 
 from grader.classroom.sheets.worksheet import Worksheet
 
+Numbered = dict[str, dict[str, list[str]]]  # by assignment and student: the attempts, in the order of their numbers
+
 
 class CoursePlace(Struct, frozen=True):
     relative: str  # to the results' folder, so that the two can move together
@@ -41,5 +43,6 @@ class Memory(Struct, frozen=True):
     first_uploads: dict[str, dict[str, str]] = {}  # by assignment: the grades first written into its worksheet
     download_doubts: dict[str, list[str]] = {}  # by assignment, from its last download
     likenesses: dict[str, list[Likeness]] = {}  # by assignment, from its last run with --similarity
+    numbered: Numbered = {}
     published: list[PublishedGrade] | None = None  # None in a store that is new, or was of format 1
     from_format_1: bool = False  # until its first run; that format did not record the course
