@@ -75,6 +75,8 @@ def out_of_date(sources: Mapping[str, str], attempts: Sequence[Attempt], fresh: 
             yield Notice(Kind.OUT_OF_DATE, "the tests changed since it was graded", assignment=name)
         elif comparable:
             yield Notice(Kind.OUT_OF_DATE, "the points or weights changed since it was graded", assignment=name)
+        elif any(basis.authored not in ("", now.authored) for basis in changed):
+            yield Notice(Kind.OUT_OF_DATE, "its files changed since it was graded", assignment=name)
         elif changed:
             yield Notice(Kind.MAYBE_OUT_OF_DATE, "another version of rlgrade graded it", assignment=name)
 

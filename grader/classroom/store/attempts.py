@@ -11,7 +11,7 @@ from grader.classroom.downloads.layouts import Sender
 from grader.report import Report
 
 
-class Basis(Struct, frozen=True):
+class Basis(Struct, frozen=True, omit_defaults=True):  # so that a new field keeps the keys of older results
     """Digests of everything besides the files that decided a result."""
 
     tests: str
@@ -20,6 +20,7 @@ class Basis(Struct, frozen=True):
     libraries: str
     confinement: str
     scoring: str
+    authored: str = ""  # the instructor's own files as they are, which any version digests alike
 
 
 class Grading(Struct, frozen=True):

@@ -9,7 +9,7 @@ from pathlib import Path
 import msgspec
 from msgspec.structs import replace
 
-from grader.assignment.catalogue import SPEC_FILE
+from grader.assignment.catalogue import BUNDLED, SPEC_FILE
 from grader.assignment.loading import Assignment
 from grader.assignment.packages import DEFAULT_PACKAGES, pip_names
 from grader.assignment.spec import Scoring
@@ -41,6 +41,11 @@ def basis_of(assignment: Assignment, secret: str, confined: bool) -> Basis:
         for name, case in assignment.tests.items()
     ]
     folders = [_digest_folder(folder) for folder in assignment.folders]
+    authored = [
+        (files, (folder / SPEC_FILE).read_bytes())
+        for folder, files in zip(assignment.folders, folders, strict=True)
+        if folder.parent != BUNDLED
+    ]
     folders += [_digest_files(folder, folder.rglob("*")) for folder in assignment.shared_folders]
     return Basis(
         tests=digest_of(assignment.folder.name, settings, cases, folders, digest(assignment.offered.sources)),
@@ -49,11 +54,12 @@ def basis_of(assignment: Assignment, secret: str, confined: bool) -> Basis:
         libraries=digest_of(platform.python_version(), platform.machine(), _deciding_packages(assignment)),
         confinement="confined" if confined else "unconfined",
         scoring=digest_of(spec.points, spec.scoring, weights),
+        authored=digest_of(authored),
     )
 
 
 def outcome_key(basis: Basis, work_digest: str) -> str:
-    return digest_of(replace(basis, scoring=""), work_digest)
+    return digest_of(replace(basis, scoring="", authored=""), work_digest)
 
 
 def changes(before: Basis, after: Basis) -> list[str]:
