@@ -29,7 +29,7 @@ class Item(NamedTuple):
 
 
 class _Student(Struct):
-    """For the page's script, like `_Row`. Totals are null where they are not known yet."""
+    """For the page's script, like `_Row`. A total that is not known yet is null, or "Open"."""
 
     name: str
     ids: list[str]  # the first is the one in our files
@@ -147,16 +147,20 @@ def _totals_in_use(course: Course) -> list[str]:
 def _student(line: Line) -> _Student:
     totals = line.totals
     shown = {
-        "regular": _number(totals.regular),
-        "bonus": _number(totals.bonus),
+        "regular": _sum(totals.regular),
+        "bonus": _sum(totals.bonus),
         "passed": {True: "Yes", False: "No", None: "Open"}[totals.passed],
-        "surplus": _number(totals.surplus),
+        "surplus": _sum(totals.surplus),
         "exam": _number(totals.exam.points),
         "community": _number(totals.exam.community),
         "final": _number(totals.final_points),
         "grade": totals.grade,
     }
     return _Student(words.name_of(line.person), line.person.all_ids, shown)
+
+
+def _sum(points: Points | None) -> float | str | None:
+    return "Open" if points is None else _number(points)
 
 
 def _number(points: Points | None) -> float | None:

@@ -22,10 +22,10 @@ from grader.classroom.store.memory import Memory, Numbered
 
 @dataclass(frozen=True)
 class Totals:
-    regular: Points
-    bonus: Points
+    regular: Points | None  # None while a grade in it is withheld, like the bonus and the surplus
+    bonus: Points | None
     passed: bool | None  # None while a withheld grade could still decide it
-    surplus: Points
+    surplus: Points | None
     exam: Exam
     final_points: Points | None
     grade: str | None
@@ -103,10 +103,12 @@ def totals(standings: Sequence[Standing], exam: Exam | None, rules: Rules, unset
     regular, bonus = sum(each.points or 0 for each in standings), sum(each.bonus for each in standings)
     withheld = [each.assignment for each in standings if each.withheld or each.assignment in unsettled]
     passed = True if regular >= rules.points_to_pass else None if withheld else False
-    surplus = min(max(regular + bonus - rules.points_to_pass, 0), rules.max_surplus) if passed else 0
     exam = exam or Exam(None, 0)
+    if withheld:
+        return Totals(None, None, passed, None, exam, None, None, withheld)
+    surplus = min(max(regular + bonus - rules.points_to_pass, 0), rules.max_surplus) if passed else 0
     final_points, grade = None, None
-    if passed and exam.points is not None and not withheld:
+    if passed and exam.points is not None:
         final_points = exam.points + surplus + min(exam.community, rules.max_community)
         reached = [(least, name) for name, least in rules.grades.items() if final_points >= least]
         grade = max(reached)[1] if reached else str(rules.failing_grade) if rules.grades else None

@@ -112,7 +112,8 @@ function assignmentColumn([assignment, title], position) {
 
 function totalColumn(name) {
   const heading = name[0].toUpperCase() + name.slice(1);
-  return { name, heading, isNumber: true, key: (student) => student.totals[name] };
+  const key = (student) => (student.totals[name] === "Open" ? null : student.totals[name]);
+  return { name, heading, isNumber: true, key, cell: (student) => [student.totals[name] ?? ""] };
 }
 
 const gradebookColumns = [
