@@ -19,6 +19,7 @@ from venvs import environment_with_dependencies, packages_of, run_in, skip_unles
 from grader.assignment import calculators
 from grader.assignment.loading import find_assignment
 from grader.assignment.points import points_for
+from grader.authoring.platforms import gradescope
 from grader.cli.main import run
 
 SYSTEM_PYTHON = "/usr/bin/python3"
@@ -172,6 +173,48 @@ def main():
     assert results["score"] == 10 and "unconfined" in done.stdout
 
 
+@pytest.fixture
+def on_gradescope(tmp_path, monkeypatch):
+    """Grades in this process, with code that can write outside its folder, as nobody can."""
+    monkeypatch.setattr(gradescope, "_sandboxes", lambda: [])
+
+    def graded(assignment, code):
+        source, results = export("gradescope", assignment, tmp_path / "source", "--unconfined"), tmp_path / "out.json"
+        ended = gradescope.main(source, write_tree(tmp_path / "submission", {"a.py": code}), results)
+        return ended, json.loads(results.read_text()) if results.exists() else None
+
+    return graded
+
+
+@pytest.mark.parametrize(("answer", "points"), [(True, 10), (False, 0)])
+def test_a_public_test_cannot_show_the_inputs_of_a_hidden_one_that_it_requires(
+    tmp_path, make_assignment, on_gradescope, answer, points
+):
+    checks = """
+@check
+def unseen(test): return test.student.call("main", 1234567) is True
+
+@check
+def shown(test): test.note(str(test.student.call("main", 0)))
+"""
+    code = f"""
+def main(x):
+    with open({str(tmp_path / "kept")!r}, "a+") as kept:
+        print(x, file=kept)
+        kept.seek(0)
+        return {answer} if x else kept.read()
+"""
+    _, results = on_gradescope(make_assignment(checks, HIDE + '\n[tests.shown]\nrequires_any = ["unseen"]'), code)
+    assert results["score"] == points and "1234567" not in json.dumps(results)
+    assert "1234567" in (tmp_path / "kept").read_text()
+
+
+def test_a_run_that_gradescope_would_stop_gets_no_score(make_assignment, on_gradescope, monkeypatch, capsys):
+    monkeypatch.setattr(gradescope, "_MAX_SECONDS", 0.5)
+    assert on_gradescope(make_assignment(RETURNS_TRUE), "import time\ndef main(): time.sleep(8)") == (2, None)
+    assert "longest timeout" in capsys.readouterr().err
+
+
 @pytest.fixture(scope="module")
 def recodex_worker(tmp_path_factory):
     """Has the requirements, but not rlgrade."""
@@ -271,6 +314,17 @@ def test_recodexs_steps_fit_the_worker(tmp_path, capsys):
     advised = re.findall(r"(--worker-\w+) (\d+)", capsys.readouterr().out)
     assert max(limits(*(f"{option}={value}" for option, value in advised))) == (50, 2048)
     assert "--worker" not in capsys.readouterr().out
+
+
+@pytest.mark.parametrize(
+    ("limit", "option"), [("cpu_seconds = 300", "--worker-seconds 620"), ("memory_mb = 4096", "--worker-memory 4608")]
+)
+def test_recodex_is_refused_where_its_workers_would_fail_correct_work(tmp_path, make_assignment, capsys, limit, option):
+    assignment = make_assignment(RETURNS_TRUE, f"[limits]\n{limit}")
+    assert run(["export", "recodex", str(assignment), "--out", str(tmp_path / "box.zip")]) == 2
+    assert option in capsys.readouterr().err and not (tmp_path / "box.zip").exists()
+    readme = (export("recodex", assignment, tmp_path / "box", *option.split()) / "README.md").read_text()
+    assert f"rlgrade grade download.zip -a {assignment.name}" in readme
 
 
 def test_an_export_requires_the_assignments_packages(tmp_path, recodex_worker, make_assignment):

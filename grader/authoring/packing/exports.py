@@ -9,16 +9,17 @@ import msgspec
 from grader.assignment import calculators
 from grader.assignment.loading import Assignment
 from grader.assignment.packages import pip_names
+from grader.assignment.spec import Limits
 from grader.authoring.packing.filling import filled
 from grader.authoring.packing.freezing import freeze
 from grader.authoring.packing.wheel import build_wheel, requirements, zipped
-from grader.authoring.platforms.bundle import BUNDLE_FILE, Bundle
+from grader.authoring.platforms.bundle import BUNDLE_FILE, GRADESCOPE_MAX_MINUTES, Bundle
+from grader.errors import CannotGrade
 from grader.own_code import code_files
 from grader.reports import json
 
 # What the grader itself needs, for unpacking, importing and judging.
 _OWN_SECONDS, _OWN_MEGABYTES = 20, 512
-_GRADESCOPE_MAX_MINUTES = 40
 
 
 class Export(NamedTuple):
@@ -41,18 +42,24 @@ def gradescope(assignment: Assignment, secret: str, unconfined: bool) -> Export:
     minutes = math.ceil(needed.seconds / 60)
     advice = [
         f"In Gradescope, set {assignment.spec.points} points, a container with at least {needed.megabytes} MB, "
-        f"and a timeout of at least {min(minutes, _GRADESCOPE_MAX_MINUTES)} minutes."
+        f"and a timeout of at least {min(minutes, GRADESCOPE_MAX_MINUTES)} minutes."
     ]
-    if minutes > _GRADESCOPE_MAX_MINUTES:
+    if minutes > GRADESCOPE_MAX_MINUTES:
         advice.append(
-            f"That is Gradescope's longest timeout, but the tests' limits add up to {minutes} minutes. Gradescope "
-            "gives 0 to a run that it stops, so lower the limits, or use `rlgrade grade` for the final grades."
+            f"That is Gradescope's longest timeout, but the tests' limits add up to {minutes} minutes. A run "
+            "that takes so long fails without a score. Grade that work with `rlgrade grade`."
         )
     return Export(zipped(files, executable=scripts, private=True), advice)
 
 
 def recodex(assignment: Assignment, secret: str, unconfined: bool, worker: Allowance) -> Export:
     """`worker` is the most that ReCodEx's workers allow. They abort a job that asks for more."""
+    shortfalls = _shortfalls(assignment, worker)
+    if not _fits(assignment, worker):
+        remedy = "Otherwise lower the assignment's limits and say so in its task, or grade with `rlgrade grade`."
+        raise CannotGrade(
+            " ".join([f"ReCodEx would give 0 to correct solutions of {assignment.name}.", *shortfalls, remedy])
+        )
     source = {f"source/{name}": content for name, content in _bundle(assignment, secret, unconfined).items()}
     program = code_files() | source | {"__main__.py": filled("recodex-main")}
     calculator, config = _score_config(assignment)
@@ -60,9 +67,9 @@ def recodex(assignment: Assignment, secret: str, unconfined: bool, worker: Allow
     for name in assignment.tests:
         needed = _needed_for(assignment, assignment.with_prerequisites(name))
         limits[name] = Allowance(min(needed.seconds, worker.seconds), min(needed.megabytes, worker.megabytes))
-    shortfalls = _shortfalls(assignment, worker)
     readme = filled(
         "recodex-readme",
+        name=assignment.name,
         spec=assignment.spec,
         tests=limits,
         worker=worker,
@@ -92,6 +99,16 @@ def _needed_for(assignment: Assignment, tests: Iterable[str]) -> Allowance:
     seconds = sum(each.wall_limit for each in limits)
     megabytes = max(each.memory_mb for each in limits)
     return Allowance(math.ceil(seconds) + _OWN_SECONDS, math.ceil(megabytes) + _OWN_MEGABYTES)
+
+
+def _fits(assignment: Assignment, worker: Allowance) -> bool:
+    """Whether a test can have the CPU time that it offers, and any memory that its author asked for.
+
+    The default memory is only a guard, and more than a usual worker has.
+    """
+    megabytes = max(worker.megabytes, Limits().memory_mb)
+    limits = (case.limits for case in assignment.tests.values())
+    return all(each.cpu_seconds <= worker.seconds and each.memory_mb <= megabytes for each in limits)
 
 
 def _shortfalls(assignment: Assignment, worker: Allowance) -> list[str]:

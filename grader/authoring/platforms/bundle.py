@@ -13,6 +13,7 @@ from grader.sandbox.launcher import UNCONFINED, Sandbox
 from grader.sandbox.probe import confinement_problem
 
 BUNDLE_FILE = "bundle.json"
+GRADESCOPE_MAX_MINUTES = 40
 
 
 class Bundle(msgspec.Struct):
