@@ -125,7 +125,7 @@ class Kind(Enum):
     )
     CUT_TO_RANGE = (
         "Moodle skips a grade outside its range, so the upload has the nearest one inside",
-        "Enter the rest in Moodle as an item of its own. For `bonus_points`, you can raise Moodle's maximum by as many.",
+        "Enter the rest in Moodle as an item of its own. Or raise Moodle's maximum by the `bonus_points`.",
     )
     OTHER_MAXIMUM = "The platform's maximum grade differs", "Give the assignment the same points in both places."
     UPLOAD = "Before you upload", ""

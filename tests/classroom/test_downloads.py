@@ -4,7 +4,7 @@ import os
 from pathlib import Path
 
 import pytest
-from classes import ADA, BEN, read_csv, scoring, zipped
+from classes import ADA, BEN, course, read_csv, scoring, zipped
 
 TEN = "import util\ndef main(): return util.SCORE\n"
 UTIL, FOUR = "SCORE = 1.0\n", scoring(4)
@@ -166,10 +166,11 @@ def test_canvas_gets_a_file_to_import(desk):
 
 
 def test_the_worksheet_is_filled_in_and_otherwise_kept(desk):
+    desk.write(course("points = 8", overrides="student,assignment,bonus,reason\n4711,quiz,2,A plot"))
     desk.write({"sheet.csv": WORKSHEET})
     desk.grade(folders(*MOODLE), "--worksheet=sheet.csv")
     before, after = read_csv("sheet.csv"), read_csv("grades/moodle-quiz.csv")
-    assert [row.pop("Grade") for row in after] == ["8", "4", ""]
+    assert [row.pop("Grade") for row in after] == ["8", "3", ""]
     assert "4711 (Ada Example), quiz: 10 as 8" in desk.printed
     before[1]["Full name"] = "'=Ben Sample"
     assert [list(row.values()) for row in after] == [[v for k, v in row.items() if k != "Grade"] for row in before]

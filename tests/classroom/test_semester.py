@@ -134,6 +134,7 @@ def test_a_platforms_number_is_not_taken_for_another_students_id(desk):
     assert "moodle 3 (Tom Twin), quiz" in desk.printed.partition("Not on the roster")[2]
 
     shutil.rmtree("grades")
+    desk.write({"course.toml": Path("course.toml").read_text().replace("2026-10-27", "2126-10-27")})
     points = desk.grade({"exampleada_4711_1_a.py": scoring(7), "twintom_LATE_4_2_a.py": scoring(10)})
     assert points == {"4711": "", "2": "7", "3": "", "4": "5"}
     assert "Canvas says late" in desk.printed

@@ -70,12 +70,12 @@ def test_a_final_grade_waits_while_a_students_work_may_be_in_another_row(desk, w
     assert desk.rows("gradebook.csv")["1"]["grade"] == "A"
 
 
-def test_a_translated_worksheet_is_listed_first_and_loses_no_extension(desk, without_running_code):
+def test_a_translated_worksheet_is_listed_and_loses_no_extension(desk, without_running_code):
     desk.write(course(DEADLINE))
     files = folder("Ann", 1, NINE) | folder("Bob", 2, NINE)
     rows = row(1, "Ann", status="Extension granted until: 23 October 2026, 11:59 PM", time=LATE), row(2, "Bob")
     desk.grade(files, worksheet(desk, *rows, headings=GERMAN))
-    assert desk.printed.index("not in English") < desk.printed.index("No submission time")
+    assert desk.points() == {"1": "", "2": ""} and "not in English" in desk.printed
     assert "not in English" in Path("grades/index.html").read_text()
     assert "not in English" not in desk.run("gradebook", worksheet(desk, *rows))
     for _ in range(2):

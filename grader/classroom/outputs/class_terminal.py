@@ -53,7 +53,9 @@ def show_gradebook(book: Gradebook, console: Console) -> None:
         for line in book.lines:
             own = line.totals
             passed = {True: "yes", False: "no", None: "open"}[own.passed]
-            regular, bonus, surplus = ("open" if each is None else each for each in (own.regular, own.bonus, own.surplus))
+            regular, bonus, surplus = (
+                "open" if each is None else each for each in (own.regular, own.bonus, own.surplus)
+            )
             cells = line.person.label, regular, bonus, passed, surplus, own.exam.points, own.final_points
             table.add_row(*(Text("" if cell is None else str(cell)) for cell in (*cells, own.grade)))
         console.print(table)

@@ -26,7 +26,9 @@ def moodle_upload(
     task = book.course.task(name)
     others = {as_number(each.maximum) for each in listed} - {None, task.points, task.points + task.bonus_points}
     for maximum in others:
-        uploads.notices.append(Notice(Kind.MOODLES_MAXIMUM, f"{maximum} in Moodle and {task.points} here", assignment=name))
+        uploads.notices.append(
+            Notice(Kind.MOODLES_MAXIMUM, f"{maximum} in Moodle and {task.points} here", assignment=name)
+        )
     rows, grades, reached = [worksheet.headings], {}, set()
     for participant in listed:
         person = book.register.participants[name, participant.number]

@@ -80,7 +80,9 @@ def make_gradebook(
         own = _own_entries([each for each in attempts if each.assignment == task.name], register, decisions, numbering)
         teams = find_teams(task.name, own, register.directory, course.team_size)
         notices += teams.notices
-        columns[task.name] = _standings(task, own, teams, course, register, decisions, out_of_date.get(task.name), numbering)
+        columns[task.name] = _standings(
+            task, own, teams, course, register, decisions, out_of_date.get(task.name), numbering
+        )
 
     lines, unsettled = [], _perhaps_under_another_id(columns, register)
     for person in register.people:
@@ -138,7 +140,9 @@ def _take_extensions(
                 decisions.extend((register.participants[task.name, participant.number], task.name), until)
 
 
-def _own_entries(attempts: Sequence[Attempt], register: Register, decisions: Decisions, numbering: Numbering) -> dict[Person, list[Entry]]:
+def _own_entries(
+    attempts: Sequence[Attempt], register: Register, decisions: Decisions, numbering: Numbering
+) -> dict[Person, list[Entry]]:
     """Of one assignment. The same files are one attempt, even if they came through two of a person's accounts."""
     by_files: dict[Person, dict[str, Attempt]] = defaultdict(dict)
     for attempt in attempts:

@@ -120,7 +120,9 @@ class Standing:
 
 def make_standing(person: Person, entries: Sequence[Entry], terms: Terms, best_counts: bool) -> Standing:
     """Unless `best_counts`, the latest one counts."""
-    reckonings = [reckon(entry, entry.sender is person, terms) for entry in sorted(entries, key=lambda each: each.number)]
+    reckonings = [
+        reckon(entry, entry.sender is person, terms) for entry in sorted(entries, key=lambda each: each.number)
+    ]
     standing = Standing(person, terms, reckonings)
     for number in terms.overrides:
         if number and all(each.number != number for each in entries):

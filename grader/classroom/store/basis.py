@@ -9,7 +9,7 @@ from pathlib import Path
 import msgspec
 from msgspec.structs import replace
 
-from grader.assignment.catalogue import BUNDLED, SPEC_FILE
+from grader.assignment.catalogue import BUNDLED, SPEC_FILE, file_in
 from grader.assignment.loading import Assignment
 from grader.assignment.packages import DEFAULT_PACKAGES, pip_names
 from grader.assignment.spec import Scoring
@@ -42,7 +42,7 @@ def basis_of(assignment: Assignment, secret: str, confined: bool) -> Basis:
     ]
     folders = [_digest_folder(folder) for folder in assignment.folders]
     authored = [
-        (files, (folder / SPEC_FILE).read_bytes())
+        (files, (file_in(folder, SPEC_FILE) or folder / SPEC_FILE).read_bytes())
         for folder, files in zip(assignment.folders, folders, strict=True)
         if folder.parent != BUNDLED
     ]
