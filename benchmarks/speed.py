@@ -2,17 +2,19 @@
 
 python benchmarks/speed.py [PART...]
 
-Without a part it runs all but `quick`, which gives the two headline ratios from a small sample in about half a minute.
+Without a part it runs all but `quick`, which gives the two headline ratios from a small sample in about a minute.
 """
 
 import compileall
 import itertools
 import re
 import shutil
+import statistics
 import sys
 import tempfile
 from pathlib import Path
 
+import nbformat
 from timing import Cost, cost, medians
 
 from grader.assignment.catalogue import BUNDLED, bundled_names
@@ -20,6 +22,7 @@ from grader.authoring.packing.filling import write_files
 
 PEERS = Path(__file__).resolve().parent / "peers"
 SOLUTION = BUNDLED / "bandits/solution.py"
+CHECK, PYTEST = ["rlgrade", "check"], ["pytest", "-q"]
 PUBLISHED_SETTINGS = (0, 0.1, 0), (0, 0, 1), (0.15, 0.1, 0), (0.15, 0, 1)  # alpha, epsilon and initial
 
 
@@ -68,28 +71,36 @@ def ratio_row(title, ours, theirs):
     row(title, f"{ours:.3f} s", f"{theirs:.3f} s", f"{theirs / ours:.1f}")
 
 
+def class_cpu(folder, size, secrets):
+    """The bare file's CPU and that for one submission. A secret decides whether a test plays a longer run."""
+    costs = [
+        (bare_file().cpu, grade(folder, RLGRADE_SECRET=f"benchmark {number}").cpu / size) for number in range(secrets)
+    ]
+    return [statistics.mean(column) for column in zip(*costs, strict=True)]
+
+
 def quick(work):
-    """In a small class the command's start would weigh too much, so this takes the difference of two classes."""
-    few, more = make_class(work / "few", [SOLUTION], 2), make_class(work / "more", [SOLUTION], 32)
-    bare, check, small, large = medians(
-        bare_file, cold_check, lambda: grade(few, "-j1"), lambda: grade(more, "-j1"), rounds=3
-    )
+    bare_cpu, ours = class_cpu(make_class(work / "same", [SOLUTION], 300), 300, secrets=2)
+    bare, check = medians(bare_file, cold_check)
     table("bandits", "rlgrade", "The bare file", "Ratio")
-    ratio_row("CPU for one more submission in a class", (large.cpu - small.cpu) / 30, bare.cpu)
+    ratio_row("CPU for a submission in a class of 300", ours, bare_cpu)
     ratio_row("Wall time of a cold `rlgrade check`", check.wall, bare.wall)
 
 
 def bandits(work):
-    same = make_class(work / "same", [SOLUTION], 300)
-    mixed = make_class(work / "mixed", sorted(BUNDLED.glob("bandits/[aw]*/*.py")), 300)
-    bare, peer, check = medians(bare_file, pytest_peer, cold_check, rounds=9)
-    one, two, varied = medians(lambda: grade(same, "-j1"), lambda: grade(same, "-j2"), lambda: grade(mixed), rounds=3)
     table("bandits", "rlgrade", "Against", "Ratio")
-    ratio_row("CPU for a submission, 300 variants of the solution; the bare file", two.cpu / 300, bare.cpu)
-    ratio_row("The same; pytest on the solution", two.cpu / 300, peer.cpu)
-    ratio_row("The same, 300 variants of all right and wrong examples; the bare file", varied.cpu / 300, bare.cpu)
+    for title, pattern, secrets in [
+        ("the solution", "solution.py", 10),
+        ("the accepted examples", "accepted/*.py", 3),
+        ("the wrong examples", "wrong/*.py", 1),
+    ]:
+        folder = make_class(work / title, sorted(SOLUTION.parent.glob(pattern)), 300)
+        bare_cpu, ours = class_cpu(folder, 300, secrets)
+        ratio_row(f"CPU for each of 300 variants of {title}; the bare file", ours, bare_cpu)
+    bare, peer, check = medians(bare_file, pytest_peer, cold_check, rounds=15)
     ratio_row("Wall time of a cold `rlgrade check`; the bare file", check.wall, bare.wall)
     ratio_row("The same; pytest on the solution", check.wall, peer.wall)
+    one, two = (grade(work / "the solution", jobs) for jobs in ("-j1", "-j2"))
     ratio_row("Wall time of the class with two jobs; with one", two.wall, one.wall)
 
 
@@ -144,22 +155,33 @@ def scale(work):
     row("Ratio", f"{first_walls[1] / first_walls[0]:.1f}", *[""] * 4)
 
 
+def as_notebook(source, experiments):
+    """The file in one cell, followed by cells that grading has to read and leave out."""
+    cells = [source.read_text("utf-8"), *(f"plt.plot(experiment({number}))" for number in range(experiments))]
+    return nbformat.writes(nbformat.v4.new_notebook(cells=list(map(nbformat.v4.new_code_cell, cells)))).encode()
+
+
 def assignments(work):
     """`check` and `pytest` run in a handout, as a student's would. The wrong work is the first example in wrong/."""
-    columns = "`handout`", "`check`", "`pytest`", "`check`, wrong work", "`grade`, one", "`grade`, ten"
-    table("Wall time", *columns)
+    students = "`check`", "`pytest`", "`check`, wrong", "`pytest`, wrong", "Notebook, 30 cells", "300 cells"
+    table("Wall time in seconds", "`handout`", *students, "`grade`, 1", "10", "10 wrong")
     for name in bundled_names():
         folder, solution = work / name, BUNDLED / name / "solution.py"
+        wrong = min((BUNDLED / name).glob("wrong/*.py"))
         times = [cost("rlgrade", "handout", name, "--out", folder)]
-        for template in folder.glob(f"{name}.*"):
-            template.unlink()
-        shutil.copy(solution, folder / f"{name}.py")
-        times += [cost(*command, cwd=folder) for command in (["rlgrade", "check"], ["pytest", "-q"])]
-        shutil.copy(min((BUNDLED / name).glob("wrong/*.py")), folder / f"{name}.py")
-        times.append(cost("rlgrade", "check", cwd=folder, codes=(0, 1)))
-        for size in (1, 10):
-            times.append(grade(make_class(work / f"{name}-{size}", [solution], size, name), "-a", name))
-        row(name, *(f"{each.wall:.1f} s" for each in times))
+        for suffix, content, commands, codes in [
+            (".py", solution.read_bytes(), [CHECK, PYTEST], [0]),
+            (".py", wrong.read_bytes(), [CHECK, PYTEST], [0, 1]),
+            (".ipynb", as_notebook(solution, 30), [CHECK], [0]),
+            (".ipynb", as_notebook(solution, 300), [CHECK], [0]),
+        ]:
+            for earlier in folder.glob(f"{name}.*"):
+                earlier.unlink()
+            (folder / name).with_suffix(suffix).write_bytes(content)
+            times += [cost(*command, cwd=folder, codes=codes) for command in commands]
+        for number, (source, size) in enumerate([(solution, 1), (solution, 10), (wrong, 10)]):
+            times.append(grade(make_class(work / f"{name}-{number}", [source], size, name), "-a", name))
+        row(name, *(f"{each.wall:.1f}" for each in times))
 
 
 def commands(work):
@@ -170,6 +192,7 @@ def commands(work):
         "doctor",
         "new mine",
         "verify mine",
+        "export recodex bandits",
         "export gradescope bandits",
         "verify bandits",
         "figures",

@@ -76,6 +76,7 @@ def freeze_recorded(assignment: Assignment, families: Collection[str], files: Ma
         _spec_without_others(assignment, kept),
         options={key: value for key, value in options.items() if plain_key(key) in _OPTIONS_OF_THRESHOLDS},
         is_recorded=True,
+        shares_process=False,  # a recorded test takes over the process's generators
         unrecorded_tests=tuple(dict.fromkeys(family for family in public if family not in families)),
     )
     folder = assignment.folder
