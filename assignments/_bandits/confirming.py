@@ -28,6 +28,8 @@ def runs_of_exploring(test: Test, mistake: Mistake[Any], failed: EpisodicRun) ->
     runs.append(play(30, 10, 0.9, mean=9))
     if mistake.name in ("epsilon_too_low", "epsilon_too_high"):  # it may be by little
         runs.append(play(4000, 16, 0.94, **CLEAR_LEAD))
+    if mistake.name in ("epsilon_too_high", "explores_only_other_arms"):  # with two arms, the second doubles the rate
+        runs.append(play(800, 2, 0.45, **CLEAR_LEAD))
     return runs
 
 
