@@ -12,6 +12,8 @@ from reference.trace import Trace
 Model = TypeVar("Model")
 # Alters a learner or a behaviour in place. The second argument is the run that is being audited.
 Edit = Callable[[Any, Any], None]
+# The settings that a learner need not have, and that a change can give it.
+OPTIONAL_MEMBERS = {"online": False, "chooses_early": False, "value_name": "estimate"}
 
 
 @dataclass(frozen=True)
@@ -56,6 +58,8 @@ class Change:
     behaviour: tuple[Edit, ...] = ()
     trace: tuple[Callable[[Trace], Trace], ...] = ()
     skips: tuple[Callable[[Any], Bools], ...] = ()
+    learner_members: tuple[str, ...] = ()  # the names that it replaces in any learner
+    behaviour_members: tuple[str, ...] = ()
 
     def __add__(self, other: "Change") -> "Change":
         return Change(
@@ -63,6 +67,8 @@ class Change:
             self.behaviour + other.behaviour,
             self.trace + other.trace,
             self.skips + other.skips,
+            self.learner_members + other.learner_members,
+            self.behaviour_members + other.behaviour_members,
         )
 
     def when(self, holds: Callable[[Any], object]) -> "Change":
@@ -73,21 +79,29 @@ class Change:
                 for edit in self.learner:
                     edit(learner, run)
 
-        return replace(self, learner=(edit_if_it_holds,))
+        return replace(self, learner=(edit_if_it_holds,), learner_members=())
 
 
 def learning_with(**members: Any) -> Change:
     """A learner with these settings or methods replaced, as in `learning_with(gamma=1.0)`.
 
     For a setting, a function makes the new value from the old: `step_size=lambda alpha: 1 - alpha`. For a method, the
-    function gets the learner as its first argument. A learner that lacks one of the members is left as it is.
+    function gets the learner as its first argument. A learner that lacks one of the members is left as it is, so that
+    one mistake can serve several kinds. `online`, `chooses_early` and `value_name` can be set on any learner.
     """
-    return Change(learner=(lambda learner, run: replace_members(learner, members),))
+
+    def edit(learner: Any, run: Any) -> None:
+        for name in members.keys() & OPTIONAL_MEMBERS:
+            if not hasattr(learner, name):
+                setattr(learner, name, OPTIONAL_MEMBERS[name])
+        replace_members(learner, members)
+
+    return Change(learner=(edit,), learner_members=tuple(members))
 
 
 def acting_with(**members: Any) -> Change:
     """The same as `learning_with`, for the learner's behaviour: `acting_with(temperature=lambda tau: 1 / tau)`."""
-    return Change(behaviour=(lambda behaviour, run: replace_members(behaviour, members),))
+    return Change(behaviour=(lambda behaviour, run: replace_members(behaviour, members),), behaviour_members=tuple(members))
 
 
 def seeing(altered: Callable[[Trace], Trace]) -> Change:

@@ -72,6 +72,11 @@ class TemporalDifference(ABC):
         self.policy_values = self.values  # what the policies are greedy on
 
     @property
+    def allows_either_order(self) -> bool:
+        """Whether it learns the same if the next action is chosen after the step's update."""
+        return True
+
+    @property
     def behaviour(self) -> EpsilonGreedy:
         return EpsilonGreedy(self.epsilon)
 
@@ -148,6 +153,10 @@ class TemporalDifference(ABC):
 class Sarsa(TemporalDifference):
     """Bootstraps from the next action that it takes. Off-policy, all n actions after the updated one have a ratio."""
 
+    @property
+    def allows_either_order(self) -> bool:
+        return False
+
     def bootstrap(self, step: Step) -> float:
         # After a cut the next action is never played, so a trace may lack it. The likeliest one stands in.
         action = self.greedy_action(step.next_state) if step.next_action is None else step.next_action
@@ -159,6 +168,11 @@ class Sarsa(TemporalDifference):
 
 class ExpectedSarsa(TemporalDifference):
     """Bootstraps from the target policy's mean value. The last action plays no part in that, so it has no ratio."""
+
+    @property
+    def allows_either_order(self) -> bool:
+        """A ratio divides by the chance that an action had when it was chosen."""
+        return self.n == 1 or not self.off_policy
 
     def corrected(self) -> list[Waiting]:
         return self.waiting[:-1]

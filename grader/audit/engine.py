@@ -5,9 +5,10 @@ from dataclasses import dataclass
 from typing import Any
 
 from grader.audit import exhibits
-from grader.audit.free_settings import FreeSetting
+from grader.audit.free_settings import FreeOrder, FreeSetting
 from grader.audit.objections import Objection, examine
 from grader.audit.own_faults import refuse_broken_probabilities, refuse_random_learner
+from grader.audit.readings import checked_against, names_the_order
 from grader.audit.replay import Model, learnt, replay
 from grader.audit.run import EpisodicRun, expect_episodes, expect_length
 from grader.audit.suspects import explaining
@@ -35,7 +36,8 @@ class EpisodicAudit:
     - `value_mistakes` are recognised from the returned table, and `choice_mistakes` from the actions. The model of each
       is a `Change`, or another function like `model`.
     - `readings` lists the ways in which the task may rightly be read, each as settings of the learner or as a `Change`.
-      One of them must fit all the runs of a call.
+      One of them must fit all the runs of a call. Choosing the next action before or after the update needs no
+      readings: both pass, unless the driver, the learner, a reading or a mistake sets `chooses_early`.
     - `free` lists the settings that the student chooses, each a `FreeEpsilon` or a `FreeConstant`.
     - `tolerated` lists changes that `values` lets pass, because another test judges them.
     - `confirm_values` and `confirm_choices` are functions `(test, mistake, failed_run)` that play fresh runs. A mistake
@@ -98,7 +100,10 @@ class EpisodicAudit:
         return self._locate(test, run, self._correct_models(), None, False)
 
     def _correct_models(self) -> list[Model]:
-        return [Model(self.model, _as_change(reading), tuple(self.free)) for reading in self.readings]
+        changes = [_as_change(reading) for reading in self.readings]
+        is_order_fixed = names_the_order([*changes, *(mistake.model for mistake in self.choice_mistakes)])
+        free = (*self.free, *([] if is_order_fixed else [FreeOrder()]))
+        return [Model(checked_against(self.readings, self.model), change, free) for change in changes]
 
     def _show_curve(self, test: Test, run: EpisodicRun, model: Model) -> None:
         if self.draws_curve:

@@ -28,4 +28,9 @@ class FreeConstant:
     high: float
 
 
-FreeSetting = FreeEpsilon | FreeConstant
+@dataclass(frozen=True)
+class FreeOrder:
+    """The next action may be chosen before or after a step's update, unless the driver or the learner fixes that."""
+
+
+FreeSetting = FreeEpsilon | FreeConstant | FreeOrder

@@ -1,4 +1,4 @@
-"""Replays a run of which something is unknown: a free setting, or a draw that never reached the environment.
+"""Replays a run of which something is unknown: a free setting, the order of choosing, or an unplayed draw.
 
 A free constant is fitted. The other unknowns may differ on every step, so two learners take them at their worst and at
 their best. A higher target never lowers a value, so the student's table lies between those two learners' at all times.
@@ -14,7 +14,7 @@ import numpy as np
 
 from grader.audit.choices import Choices
 from grader.audit.epsilon import AS_IT_EXPLORED, epsilon_range
-from grader.audit.free_settings import FreeConstant, FreeEpsilon
+from grader.audit.free_settings import FreeConstant, FreeEpsilon, FreeOrder
 from grader.audit.replay import Model, action_values, is_online, learnt, replay, tolerances
 from grader.audit.run import EpisodicRun
 from grader.audit.tables import returned_table
@@ -40,19 +40,53 @@ def nearest_learner(run: EpisodicRun, model: Model) -> Any:
 def choices_under(run: EpisodicRun, model: Model, steps: int | None = None) -> Choices:
     """The run's actions against the model. Steps whose policy depends on an unknown are left unjudged."""
     low_model, high_model = bounding_models(run, model)
-    free = _free_epsilon(model)
-    low = replay(run, low_model.changed_by(AS_IT_EXPLORED) if free else low_model, steps)
-    choices = low
-    known: Bools = np.ones(len(low), bool)
-    if high_model is not low_model:
-        high_values = replay(run, high_model, steps).values
-        known = np.asarray(np.isclose(low.values, high_values, rtol=1e-9, atol=1e-9).all(axis=1))
-        choices = replace(low, unknown=~(known | _has_sure_best(low, high_values)))
-    if free is None:
+    choices, known = _choices_between(run, low_model, high_model, steps)
+    if other_order := _other_order(run, model):
+        low = low_model.changed_by(other_order)
+        high = low if high_model is low_model else high_model.changed_by(other_order)
+        others = _choices_between(run, low, high, steps)[0]
+        choices = replace(choices, unknown=~(choices.judged & others.judged & _act_alike(choices, others)))
+        known &= _agree(choices.values, others.values)
+    if (free := _free_epsilon(model)) is None:
         return choices
-    learners = (learnt(run, low_model), learnt(run, high_model)) if len(low) == len(run.trace) else None
+    learners = (learnt(run, low_model), learnt(run, high_model)) if len(choices) == len(run.trace) else None
     table = _table(run, model) if learners else None
     return replace(choices, epsilon_range=epsilon_range(run.trace, known, free.highest, table, learners))
+
+
+def _choices_between(run: EpisodicRun, low_model: Model, high_model: Model, steps: int | None) -> tuple[Choices, Bools]:
+    """Also marks the steps on which the two bounds have the same action values."""
+    low = replay(run, low_model.changed_by(AS_IT_EXPLORED) if _free_epsilon(low_model) else low_model, steps)
+    if high_model is low_model:
+        return low, np.ones(len(low), bool)
+    high_values = replay(run, high_model, steps).values
+    known = _agree(low.values, high_values)
+    return replace(low, unknown=~(known | _has_sure_best(low, high_values))), known
+
+
+def _agree(these: Floats, those: Floats) -> Bools:
+    return np.asarray(np.isclose(these, those, rtol=1e-9, atol=1e-9).all(axis=1))
+
+
+def _act_alike(one: Choices, other: Choices) -> Bools:
+    """Broken probabilities count as alike, so that they are still noticed."""
+    differ = np.abs(one.policy.probabilities - other.policy.probabilities) > 1e-9
+    return np.asarray(~(differ | (one.policy.greedy != other.policy.greedy)).any(axis=1))
+
+
+def _other_order(run: EpisodicRun, model: Model) -> Change | None:
+    """Moves the choice of the next action to the other side of the update, if that is right too.
+
+    A bandit's pull must heed the last reward. So must a step in a world of one state, unless the learner says not.
+    """
+    if FreeOrder() not in model.free or run.chooses_early is not None or run.unit != "episode":
+        return None
+    learner, trace = model.new_learner(run), run.trace
+    is_open = getattr(learner, "allows_either_order", None)
+    if is_open is None:
+        stays = map(np.array_equal, trace.states, trace.next_states)
+        is_open = is_online(learner) and not hasattr(learner, "chooses_early") and not all(stays)
+    return _setting("chooses_early", not getattr(learner, "chooses_early", False)) if is_open else None
 
 
 def _has_sure_best(low: Choices, high_values: Floats) -> Bools:
@@ -94,7 +128,7 @@ def _bounds_of_steps(run: EpisodicRun, model: Model) -> tuple[Model, Model]:
     return low, high
 
 
-@functools.lru_cache(maxsize=256)  # replays are cached by their change, so an equal one must be the same object
+@functools.lru_cache(maxsize=256, typed=True)  # replays are cached by their change, so an equal one must be the same object
 def _setting(name: str, value: float) -> Change:
     return learning_with(**{name: value})
 

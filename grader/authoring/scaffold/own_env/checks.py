@@ -10,9 +10,7 @@ def learner(run):
     return QLearning(16, 4, step_size=flags["alpha"], gamma=flags["gamma"], epsilon=flags["epsilon"])
 
 
-# The task does not say if the next action is chosen before or after the update, so both are right.
-READINGS = [{"chooses_early": True}, {"chooses_early": False}]
-AUDIT = EpisodicAudit(learner, one_step_mistakes(), EPSILON_GREEDY_MISTAKES, READINGS)
+AUDIT = EpisodicAudit(learner, one_step_mistakes(), EPSILON_GREEDY_MISTAKES)
 
 
 @check
