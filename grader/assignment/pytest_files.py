@@ -71,14 +71,23 @@ def _refuse_namesakes(path: Path) -> None:
 
 def _run_item(path: Path, node: str, test: Any) -> None:
     plugin = _Plugin(test, node)
-    with _seeded(test.seed()):
+    run = test.student.run
+
+    def noting_run(*arguments: Any, **keywords: Any) -> Any:
+        plugin.has_asked_student = True
+        return run(*arguments, **keywords)
+
+    with _seeded(test.seed()), mock.patch.object(test.student, "run", noting_run):
         _run_pytest(path, plugin)
     if plugin.error:
         raise plugin.error
     if plugin.problem:
         raise CannotGrade(plugin.problem)
     if not plugin.passed:
-        raise Failure("skipped", "The test did not run to its end, so it earns nothing.")
+        raise CannotGrade(
+            f"The test did not run to its end, so it says nothing of the work: {plugin.why_skipped}. "
+            "Make it run, or remove it. To give no credit, call `pytest.fail`."
+        )
 
 
 @contextmanager
@@ -122,6 +131,8 @@ class _Plugin:
     def __init__(self, test: Any, node: str | None = None) -> None:
         self.items: list[pytest.Function] = []
         self.passed = False
+        self.has_asked_student = False
+        self.why_skipped = "pytest no longer finds it, or was told to stop"
         self.interrupted = False
         self.problem: str | None = None
         self.error: BaseException | None = None
@@ -187,14 +198,17 @@ class _Plugin:
         self, call: pytest.CallInfo[None]
     ) -> Generator[None, pytest.TestReport, pytest.TestReport]:
         report = yield
-        if call.when == "call" and report.passed:
-            self.passed = True
-        elif report.failed and not self.error:
-            self.error = _verdict_of(call) if call.excinfo else Failure("skipped", report.longreprtext)
+        # The report is not asked, since an `xfail` marker speaks of one solution and not of every student's.
+        if not call.excinfo:
+            self.passed |= call.when == "call"
+        elif call.excinfo.errisinstance((pytest.skip.Exception, pytest.xfail.Exception)):
+            self.why_skipped = str(call.excinfo.value) or "it was skipped"
+        elif not self.error:
+            self.error = _verdict_of(call, self.has_asked_student)
         return report
 
 
-def _verdict_of(call: pytest.CallInfo[None]) -> BaseException:
+def _verdict_of(call: pytest.CallInfo[None], has_asked_student: bool) -> BaseException:
     assert call.excinfo
     error = call.excinfo.value
     for candidate in (error, error.__cause__):
@@ -205,8 +219,12 @@ def _verdict_of(call: pytest.CallInfo[None]) -> BaseException:
     if isinstance(error, pytest.FixtureLookupError):
         return CannotGrade(f"The test asks for a fixture '{error.argname}'. Ours are `student` and `grading`.")
     # Code that handles an odd result can raise almost anything, but these are the test's own bugs.
-    if isinstance(error, CannotGrade | NameError | ImportError | OSError) or (
-        call.when != "call" and not isinstance(error, AssertionError)
-    ):
+    if isinstance(error, CannotGrade | NameError | ImportError | OSError):
+        return error
+    if isinstance(error, AttributeError) and isinstance(error.obj, ModuleType):
+        return error
+    if call.when != "call" and not isinstance(error, AssertionError):
+        return error
+    if isinstance(error, Exception) and not (has_asked_student or isinstance(error, AssertionError)):
         return error
     return Wrong(call.excinfo.exconly(tryshort=True))

@@ -81,26 +81,37 @@ def test_the_grading_fixture_opens_the_api(with_tests, grade_code):
     assert (result.verdict, result.message) == ("wrong", "The result should be 6, but it is 3.\nCalled as main(3)")
 
 
-def test_a_test_that_does_not_run_earns_nothing(with_tests, grade_code):
+def test_a_test_that_does_not_run_withholds_the_grade(with_tests, grade_code):
     tests = """
         def test_runs(): pass
-        @pytest.mark.skip
+        @pytest.mark.skipif(True, reason="needs a GPU")
         def test_marked(): pass
-        def test_skips(): pytest.skip()
-        @pytest.mark.xfail
-        def test_expected_to_fail(): assert False
+        def test_skips(): pytest.importorskip("made_up_package")
+        def test_gives_up(): pytest.xfail()
         def test_exits(): pytest.exit("enough", returncode=0)
     """
     report = grade_code(with_tests(tests), "def main(): pass")
-    assert list(verdicts(report).values()) == ["passed", *["skipped"] * 4]
-    assert report.points == 2
+    assert list(verdicts(report).values()) == ["passed", *["grader_error"] * 4]
+    assert report.points is None
+    assert "needs a GPU" in report.test_results[1].message and "made_up_package" in report.test_results[2].message
 
 
-def test_a_test_that_is_no_longer_collected_earns_nothing(with_tests, grade_code):
+@pytest.mark.parametrize(("result", "verdict"), [(1, "passed"), (2, "wrong")])
+def test_a_test_that_is_expected_to_fail_judges_as_any_other(with_tests, grade_code, result, verdict):
+    folder = with_tests("@pytest.mark.xfail(strict=True)\ndef test_one(student): assert student.main() == 1")
+    assert verdicts(grade_code(folder, f"def main(): return {result}")) == {"one": verdict}
+
+
+def test_an_exception_that_an_odd_result_causes_is_a_wrong_answer(with_tests, grade_code):
+    folder = with_tests("def test_one(grading): assert grading.student.call('main').real == 1")
+    assert verdicts(grade_code(folder, "def main(): pass")) == {"one": "wrong"}
+
+
+def test_a_test_that_is_no_longer_collected_withholds_the_grade(with_tests, grade_code):
     folder = with_tests("def test_one(): pass\ndef test_two(): pass")
     find_assignment(str(folder))
     (folder / "test_it.py").write_text("def test_one(): pass")
-    assert verdicts(grade_code(folder, "def main(): pass")) == {"one": "passed", "two": "skipped"}
+    assert verdicts(grade_code(folder, "def main(): pass")) == {"one": "passed", "two": "grader_error"}
 
 
 @pytest.mark.parametrize("escape", ["pytest.skip()", "pytest.xfail()", "pytest.exit('', 0)", "raise unittest.SkipTest"])
@@ -144,6 +155,8 @@ def test_the_timeout_marker_limits_the_student_in_that_test_alone(with_tests, gr
     ("tests", "toml", "cause"),
     [
         ("def test_one(student): studnet.main()", "", "test_it.py, line 2: NameError"),
+        ("def test_one(student): rewards = [1, 2][2]; student.main(rewards)", "", "line 2: IndexError"),
+        ("def test_one(student): assert student.main() == pytest.aprox(1)", "", "line 2: AttributeError"),
         ("def test_one(studnet): pass", "", "fixture 'studnet'"),
         ("@pytest.fixture\ndef data(): 1 / 0\ndef test_one(data): pass", "", "line 3: ZeroDivisionError"),
         ("import time\ndef test_one(): time.sleep(20)", "[limits]\nwall_seconds = 0.1", "The test itself hangs"),
