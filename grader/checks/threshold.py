@@ -2,6 +2,7 @@
 
 import functools
 import math
+import pickle
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import ExitStack
 from pathlib import Path
@@ -26,6 +27,7 @@ from grader.sandbox.worker.evaluation import (
     NOT_MADE,
     ON_A_COPY,
     PLAYED,
+    READ,
     TRAINED,
     Plan,
     read_flags,
@@ -45,6 +47,7 @@ RECORDED_BLOCK = 25  # episodes
 _SMOOTHING = 50  # episodes
 _MAX_TRAINING_RETURNS = 2_000_000
 _LARGEST_RETURN = 1e12
+_STEPS_TO_SEE_A_CHANGE = 200
 _EVALUATED_A_COPY = (
     "The code played its whole evaluation on a copy of `env`, where episodes are not graded. "
     "Play it on `env` itself, or keep playing until the environment ends the program."
@@ -99,6 +102,7 @@ def reach_threshold(
     except Failure as failure:
         if run.evaluated_a_copy:  # on the student's own machine, the program would have ended there, with a result
             failure.doubt = _EVALUATED_A_COPY
+        failure.doubt = failure.doubt or _doubt_about_reads(run.read, make_chosen)
         if not run.evaluating and run.training_returns:
             was_stopped = failure.verdict != "wrong" and not failure.exception_name
             _show_training(test, run, bar, reference, advise=was_stopped)
@@ -115,7 +119,9 @@ def reach_threshold(
     _show_training(test, run, bar, reference, advise=True)
     for line in compare_with_evaluation(np.array(run.training_returns), returns, bar):
         test.note(line)
-    raise Wrong(summary if pretrained else f"{summary} States and actions are renumbered, so learn them from `env`.")
+    miss = Wrong(summary if pretrained else f"{summary} States and actions are renumbered, so learn them from `env`.")
+    miss.doubt = _doubt_about_reads(run.read, make_chosen)
+    raise miss
 
 
 def recorded_training(path: Path) -> Callable[[], Floats]:
@@ -157,6 +163,7 @@ class _Run:
     ) -> None:
         self.evaluating = False
         self.evaluated_a_copy = False
+        self.read: set[str] = set()  # the attributes of the training environment, during the evaluation
         self.training_steps = 0
         self.training_returns: list[float] = []
         self._student = test.student
@@ -196,6 +203,9 @@ class _Run:
             raise CannotGrade(
                 f"The environment cannot be made in the student's process, which cannot read the assignment: {error}"
             )
+        elif kind == READ:
+            if hasattr(self._core, name := msgspec.convert(question, tuple[str, str])[1]):
+                self.read.add(name)
         elif kind == TRAINED:
             _, self.training_steps, returns = msgspec.convert(question, tuple[str, int, list[float]])
             if len(self.training_returns) < _MAX_TRAINING_RETURNS:
@@ -226,6 +236,34 @@ class _Run:
         all_taken = all(self._evaluate(step) is not None for step in steps)
         if not all_taken or ends_episode != (self._evaluation.live is None):
             raise BadEvidence("an evaluation episode went otherwise in the grader's own environment")
+
+
+def _doubt_about_reads(names: set[str], make_env: Callable[[], Env]) -> str:
+    """At home the code would have seen these attributes change. Here they kept their values from training."""
+    if not (names and (stale := _changed_by_play(make_env(), names))):
+        return ""
+    return (
+        f"During the evaluation the code read {', '.join(f'`{name}`' for name in stale)} of `env.unwrapped`, which "
+        "is not kept up to date then. Act on what `reset` and `step` return, or let the test `reveal` it."
+    )
+
+
+def _changed_by_play(env: Env, names: set[str]) -> list[str]:
+    def pickled(name: str) -> bytes | None:
+        try:
+            return pickle.dumps(vars(env.unwrapped).get(name))
+        except Exception:  # such as a window or a function, which is no state
+            return None
+
+    env.action_space.seed(0)
+    env.reset(seed=0)
+    unchanged = {name: pickled(name) for name in names}
+    for number in range(1, _STEPS_TO_SEE_A_CHANGE + 1):
+        if any(env.step(env.action_space.sample())[2:4]):
+            env.reset(seed=number)
+        if number.bit_count() == 1 or number % 25 == 0:  # a table such as `P` is slow to pickle
+            unchanged = {name: before for name, before in unchanged.items() if pickled(name) == before}
+    return sorted(names - unchanged.keys())
 
 
 def _chosen_flags(test: Test, flags: dict[str, Any], allowed: Mapping[str, Sequence[Any]]) -> dict[str, Any]:

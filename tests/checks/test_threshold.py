@@ -168,7 +168,7 @@ def test_a_copy_does_not_foretell_the_evaluation(aim):
         foretold = copy.deepcopy(env).step([0, 0])[0]["target"]
         raise ValueError(np.allclose(foretold, env.step([0, 0])[0]["target"]))
     """
-    expect(aim(body), "crashed", "ValueError: False")
+    expect(aim(body), "skipped", "ValueError: False")
 
 
 def test_a_copy_works_where_training_is_hosted_too(grade_code, make_assignment):
@@ -283,3 +283,34 @@ def main(env, args):
         grade_code(make_assignment(checks.format(each), toml), AGENT + main).test_results[0] for each in (False, True)
     )
     assert asked.measurement and asked.measurement == replayed.measurement
+
+
+def test_a_seed_decides_a_training_episode_but_no_evaluation_episode(aim):
+    body = """
+        first, again = (env.reset(seed=7)[0]["target"] for _ in range(2))
+        assert (first == again).all()
+        while True:
+            state, done = env.reset(seed=7, start_evaluation=True)[0], False
+            assert (state["target"] != first).all()
+            while not done:
+                state, _, done, _, _ = env.step(state["target"])
+    """
+    expect(aim(body), "passed")
+
+
+@pytest.mark.parametrize(
+    ("act", "verdict"),
+    [
+        ("lambda state: core.target", "skipped"),
+        ("lambda state: copy.deepcopy(core).target", "skipped"),
+        ("lambda state: 0 * core.target + state['target']", "passed"),
+        ("lambda state: core.action_space.sample()", "wrong"),
+    ],
+)
+def test_a_miss_is_withheld_if_the_code_read_what_is_not_revealed(make_assignment, grade_code, act, verdict):
+    checks = CHECKS.replace(', reveal=["target"]', "")
+    folder = make_assignment(checks, "options = { threshold = -0.1, evaluation_episodes = 10 }")
+    code = f"{AGENT}\ndef main(env, args):\n core = env.unwrapped; play(env); evaluate(env, {act})"
+    report = grade_code(folder, code)
+    expect(report, verdict, "`target`" if verdict == "skipped" else "")
+    assert (report.points is None) == (verdict == "skipped")

@@ -12,15 +12,18 @@ from msgspec import Struct
 
 from grader.sandbox.worker.actions import checked_action
 from grader.sandbox.worker.hosted import NO_EPISODE, STEP, HostedEnv, Line
+from grader.sandbox.worker.stale_reads import report_reads
 from grader.sandbox.worker.vectors import run_vectors_in_process
 
 Env = gymnasium.Env[Any, Any]
 
 # Questions, besides those of a `HostedEnv`.
 TRAINED, EVALUATE, PLAYED, ON_A_COPY, NOT_MADE = "trained", "evaluate", "played", "on a copy", "not made"
+READ = "read"
 _EPISODES_PER_REPORT = 100  # so that a run which is stopped has a training curve too
 _ACTIONS_PER_REPORT = 1000
 _OWN_OPTIONS = ("start_evaluation", "logging")
+_OF_EVERY_ENV = ("action_space", "observation_space", "spec", "_np_random", "_np_random_seed")
 
 
 class EvaluationEnv(gymnasium.Wrapper[Any, Any, Any, Any]):
@@ -82,7 +85,7 @@ class EvaluationEnv(gymnasium.Wrapper[Any, Any, Any, Any]):
         seed: int | None = None,
         options: dict[str, Any] | None = None,
     ) -> Any:
-        if seed is not None:
+        if seed is not None and not self._judge:  # as the course's wrapper does. But it is no reason to lose points
             raise RuntimeError("This environment is already seeded. Call env.reset() without a seed.")
         options = options or {}
         if self._evaluating_from is not None:
@@ -95,8 +98,8 @@ class EvaluationEnv(gymnasium.Wrapper[Any, Any, Any, Any]):
         self._episode_running = True
         self._episode_return = 0.0
         passed_on = {key: value for key, value in options.items() if key not in _OWN_OPTIONS}
-        if passed_on and not evaluating:  # the start of an evaluation episode is not the student's choice
-            return self._played_env.reset(options=passed_on)
+        if (passed_on or seed is not None) and not evaluating:  # the judge chooses how an evaluation episode starts
+            return self._played_env.reset(seed=seed, options=passed_on or None)
         return self._played_env.reset()
 
     def step(self, action: Any) -> Any:
@@ -222,6 +225,10 @@ class _Judge:
         if self._plan.deterministic and self._plan.make_env:
             return _PlayedHere(self._line, self._plan, self._plan.make_env(), training)
         core, revealed = training.unwrapped, self._plan.revealed
+        if self._plan.make_env:
+            report_reads(
+                core, vars(core).keys() - {*revealed, *_OF_EVERY_ENV}, lambda name: self._line.ask([READ, name])
+            )
 
         def ask(question: Any) -> Any:
             reply, values = self._line.ask(question)
