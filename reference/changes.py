@@ -101,7 +101,9 @@ def learning_with(**members: Any) -> Change:
 
 def acting_with(**members: Any) -> Change:
     """The same as `learning_with`, for the learner's behaviour: `acting_with(temperature=lambda tau: 1 / tau)`."""
-    return Change(behaviour=(lambda behaviour, run: replace_members(behaviour, members),), behaviour_members=tuple(members))
+    return Change(
+        behaviour=(lambda behaviour, run: replace_members(behaviour, members),), behaviour_members=tuple(members)
+    )
 
 
 def seeing(altered: Callable[[Trace], Trace]) -> Change:

@@ -128,7 +128,9 @@ def _bounds_of_steps(run: EpisodicRun, model: Model) -> tuple[Model, Model]:
     return low, high
 
 
-@functools.lru_cache(maxsize=256, typed=True)  # replays are cached by their change, so an equal one must be the same object
+@functools.lru_cache(
+    maxsize=256, typed=True
+)  # replays are cached by their change, so an equal one must be the same object
 def _setting(name: str, value: float) -> Change:
     return learning_with(**{name: value})
 

@@ -58,6 +58,17 @@ _DENIED = Diagnosis(
 )
 _MISSING_FILE = Diagnosis("missing_file", "A file is missing. Hand it in too, and open it by a relative path.")
 
+_NO_FIGURES = (
+    "The code asks psutil about its process or the machine, which grading does not allow. It may be right all the same. "
+    "Take that call out, or set the points by hand."
+)
+# By the class of the exception.
+_STOPPED_BY_A_GUARD = {
+    "NoNewProcess": "The code starts a process, which grading does not allow. It may be right all the same. "
+    "Use a loop or threads instead, or set the points by hand.",
+    "NoSystemFigures": _NO_FIGURES,
+    "AccessDenied": _NO_FIGURES,
+}
 _DENIALS = errno.EPERM, errno.EACCES, socket.EAI_NONAME, socket.EAI_AGAIN
 _REMOVED_FROM_NUMPY = {"bool8", *getattr(np, "__former_attrs__", ()), *getattr(np, "__expired_attributes__", ())}
 
@@ -88,10 +99,12 @@ def cause_of(facts: Facts) -> Diagnosis | None:
 
 
 def what_is_missing(facts: Facts, files: Collection[str]) -> tuple[str, bool]:
-    """A sentence about a missing module or file, if there is more to say, and whether the work may be right."""
+    """A sentence about a missing module, file or permission, if there is more to say, and whether the work may be right."""
     cause = cause_of(facts)
     if "NeedsExperiment" in facts.kinds:
         return "The code depends on an experiment in the notebook, so a person has to judge it.", True
+    if stopped := next((_STOPPED_BY_A_GUARD[kind] for kind in facts.kinds if kind in _STOPPED_BY_A_GUARD), None):
+        return stopped, True
     if cause is _MISSING_FILE and (found := lookalike_of(facts.name, files)):
         return _handed_in(facts.name, found), found.is_namesake
     if cause is not _MISSING_MODULE or not facts.module:

@@ -96,7 +96,8 @@ def test_denied_with_the_guards_and_possible_without(attempt, canary, name):
     body = DENIED[name].format(**vars(canary))
     for guards in ("on", "no namespaces"):
         result = attempt(body, guards)
-        assert (result.verdict, result.diagnosis_name) == ("crashed", "denied"), result.message
+        verdict = "skipped" if name in ("fork", "run a program") else "crashed"  # such code may be right
+        assert (result.verdict, result.diagnosis_name) == (verdict, "denied"), result.message
     assert Path(canary.file).read_text() == "canary"
     assert attempt(body, "off").verdict == "passed"
 
@@ -110,9 +111,38 @@ def test_a_files_mode_and_time_cannot_be_changed(attempt, canary):
 
 
 def test_its_own_limits_cannot_be_changed(attempt):
-    body = "resource.setrlimit(resource.RLIMIT_NOFILE, (99, 99))"
+    body = "resource.prlimit(0, resource.RLIMIT_NOFILE, (99, 99))"
     assert (attempt(body).verdict, attempt(body, "off").verdict) == ("crashed", "passed")
+    body = "resource.setrlimit(resource.RLIMIT_NOFILE, (99, 99)); return resource.getrlimit(resource.RLIMIT_NOFILE)[1] != 99"
+    assert (attempt(body).verdict, attempt(body, "off").verdict) == ("passed", "wrong")
     assert resource.getrlimit(resource.RLIMIT_NOFILE) != (99, 99)
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "import multiprocessing; multiprocessing.Pool(2).map(abs, [1])",
+        "import multiprocessing; multiprocessing.get_context('spawn').Process(target=int).start()",
+        "import concurrent.futures as f; f.ProcessPoolExecutor(2).submit(int).result()",
+        "import psutil; psutil.Process().memory_info()",
+        "import psutil; psutil.cpu_percent()",
+    ],
+)
+def test_code_that_only_a_guard_stops_is_withheld(attempt, body):
+    result = attempt(body)
+    assert (result.score, result.diagnosis_name) == (None, "denied"), result.message
+    assert "may be right" in result.message
+
+
+def test_harmless_calls_work(attempt):
+    body = """import mimetypes, multiprocessing, psutil
+assert mimetypes.guess_type("a.png")[0] == "image/png"
+count, row = multiprocessing.Value("i", 1), multiprocessing.Array("d", 3)
+with count.get_lock(): count.value += 1
+assert (count.value, row[:]) == (2, [0, 0, 0])
+assert psutil.cpu_count() and psutil.virtual_memory().total"""
+    result = attempt(body)
+    assert result.verdict == "passed", result.message
 
 
 def test_a_private_path_inside_the_installation_stays_unreadable(attempt):

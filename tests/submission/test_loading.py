@@ -146,7 +146,7 @@ def test_what_grading_forbids_is_reported_on_every_system(run, monkeypatch, tmp_
     outside = write_tree(tmp_path, {"outside.txt": ""}) / "outside.txt"
     with closing(Launcher(Sandbox(required=False))) as launcher:
         [result] = run(f"OUTSIDE = {str(outside)!r}{FORBIDDEN}", launcher=launcher).test_results
-    assert (result.diagnosis_name, result.line) == ("denied", 14)
+    assert (result.diagnosis_name, result.line, result.score) == ("denied", 14, None)
 
 
 @pytest.mark.parametrize(

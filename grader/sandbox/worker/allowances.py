@@ -1,4 +1,7 @@
-"""Makes ordinary Python work where grading has no display, no shared memory and a strict kernel."""
+"""Makes ordinary Python work where grading has no display, no shared memory and a strict kernel.
+
+Where right code cannot work, the refusal gets a class of its own, so that the judge withholds the grade.
+"""
 
 import errno
 import functools
@@ -7,11 +10,20 @@ import shutil
 import sys
 import threading
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from importlib.machinery import ModuleSpec, PathFinder
 from types import ModuleType
 from typing import Any
 
 Patch = Callable[[Any], None]
+
+
+class NoNewProcess(PermissionError):
+    pass
+
+
+class NoSystemFigures(PermissionError):
+    pass
 
 
 def make_allowances() -> None:
@@ -20,9 +32,17 @@ def make_allowances() -> None:
     if sys.platform == "linux":
         os.utime = _only_if_it_exists(os.utime)
         os.truncate = _truncate
+        _ignore_refused_limits()
+    if sys.platform != "win32":
+        os.fork = _refused_as(NoNewProcess, os.fork)
     when_imported("matplotlib", _ignore_backend)
     when_imported("matplotlib.pyplot", _draw_off_screen)
     when_imported("multiprocessing", _use_thread_locks)
+    when_imported("multiprocessing.heap", _share_in_own_folder)
+    when_imported("multiprocessing.process", _mark_refused_process)
+    when_imported("subprocess", _mark_refused_program)
+    when_imported("psutil._common", _mark_refused_figures)
+    when_imported("mimetypes", _use_built_in_types)
 
 
 def when_imported(name: str, patch: Patch) -> None:
@@ -74,6 +94,52 @@ def _use_thread_locks(multiprocessing: Any) -> None:
     for name in ("Lock", "RLock", "Semaphore", "BoundedSemaphore", "Condition", "Event", "Barrier"):
         setattr(multiprocessing, name, maker(name))
         setattr(multiprocessing.context.BaseContext, name, staticmethod(maker(name)))
+
+
+def _share_in_own_folder(heap: Any) -> None:
+    """`multiprocessing.Value` and `Array` would lie in /dev/shm."""
+    heap.Arena._dir_candidates = []
+
+
+def _use_built_in_types(mimetypes: Any) -> None:
+    mimetypes.knownfiles.clear()
+
+
+def _ignore_refused_limits() -> None:
+    """The guards let no limit change. Code that asks for a deeper stack, or caps its own memory, runs as well without."""
+    import resource
+
+    set_limit = resource.setrlimit
+
+    def set_if_allowed(kind: int, limits: tuple[int, int], /) -> None:
+        with suppress(ValueError):  # which is how it reports a refusal
+            set_limit(kind, limits)
+
+    resource.setrlimit = set_if_allowed
+
+
+def _refused_as(kind: type[PermissionError], function: Callable[..., Any]) -> Callable[..., Any]:
+    @functools.wraps(function)
+    def marked(*arguments: Any, **keywords: Any) -> Any:
+        try:
+            return function(*arguments, **keywords)
+        except PermissionError as error:
+            raise kind(*error.args) from None
+
+    return marked
+
+
+def _mark_refused_process(process: Any) -> None:
+    process.BaseProcess.start = _refused_as(NoNewProcess, process.BaseProcess.start)
+
+
+def _mark_refused_program(subprocess: Any) -> None:
+    subprocess.Popen.__init__ = _refused_as(NoNewProcess, subprocess.Popen.__init__)
+
+
+def _mark_refused_figures(psutil_common: Any) -> None:
+    """psutil reads /proc through this module."""
+    psutil_common.open = _refused_as(NoSystemFigures, open)
 
 
 def _only_if_it_exists(utime: Callable[..., None]) -> Callable[..., None]:

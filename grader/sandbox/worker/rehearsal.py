@@ -8,7 +8,7 @@ import os
 import sys
 from typing import Any, NoReturn
 
-from grader.sandbox.worker.allowances import when_imported
+from grader.sandbox.worker.allowances import NoNewProcess, when_imported
 
 _NEW_PROCESS = {"os.exec", "os.fork", "os.forkpty", "os.posix_spawn", "os.spawn", "os.startfile", "subprocess.Popen"}
 _NETWORK = {"socket.getaddrinfo", "socket.gethostbyname", "socket.connect", "socket.sendto"}
@@ -31,8 +31,10 @@ def rehearse_guards(scratch: str) -> None:
                 is_writing = flags & _WRITING
                 if not place.startswith(writable if is_writing else readable) and (is_writing or os.path.exists(path)):
                     raise PermissionError(errno.EACCES, os.strerror(errno.EACCES), path)
-        elif event in _NEW_PROCESS or (event in _NETWORK and not _is_for_asyncio()):
-            _refuse()
+        elif event in _NEW_PROCESS:
+            _refuse(NoNewProcess)
+        elif event in _NETWORK and not _is_for_asyncio():
+            _refuse(PermissionError)
 
     sys.addaudithook(audit)
     os.system = lambda command: -1  # as under the guards, where it fails without raising
@@ -51,8 +53,8 @@ def _is_for_asyncio() -> bool:
 
 def _refuse_processes(multiprocessing: Any) -> None:
     """Its way of spawning raises no audit event."""
-    multiprocessing.process.BaseProcess.start = lambda self: _refuse()
+    multiprocessing.process.BaseProcess.start = lambda self: _refuse(NoNewProcess)
 
 
-def _refuse() -> NoReturn:
-    raise PermissionError(errno.EPERM, os.strerror(errno.EPERM))
+def _refuse(kind: type[PermissionError]) -> NoReturn:
+    raise kind(errno.EPERM, os.strerror(errno.EPERM))
