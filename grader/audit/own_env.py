@@ -1,13 +1,17 @@
 """The driver for a `main(args)` that builds its own environment."""
 
-from collections.abc import Callable, Mapping
+import functools
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
 from gymnasium.spaces import Discrete
 
 from grader.audit.run import EpisodicRun
 from grader.checks.test import Test
-from grader.errors import Diagnosis, Wrong
+from grader.errors import Diagnosis, Failure, Wrong
 from grader.sandbox import crashes
 from grader.sandbox.student import called_with
 from grader.sandbox.wire import BadEvidence
@@ -18,6 +22,27 @@ _RESEEDS = Diagnosis(
     "reseeds_every_episode",
     "Every episode starts from the same seed, so all of them have the same luck. Seed the environment once.",
 )
+_MAY_EVALUATE = (
+    "The code plays more episodes than it is asked for. If it only evaluates in the others, it may be right. "
+    "Evaluate in an environment from another `gym.make`, or set the points by hand."
+)
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class _RunWithExtras(EpisodicRun):
+    """It has more episodes than were asked for, and nothing shows which of them the code learnt from."""
+
+    learns_unasked: Callable[[], bool]
+
+    @contextmanager
+    def shown_on_failure(self) -> Iterator[None]:
+        try:
+            with super().shown_on_failure():
+                yield
+        except Wrong as wrong:
+            if not self.learns_unasked():
+                wrong.doubt = _MAY_EVALUATE
+            raise
 
 
 def play_own_env(
@@ -65,7 +90,30 @@ def play_own_env(
             refuse_reseeding=refuse_reseeding,
         )
 
-    return EpisodicRun(flags, Trace.of(episodes), recording.returned, env, again)
+    trace = Trace.of(episodes)
+    if len(episodes) <= flags.get("episodes", len(episodes)):
+        return EpisodicRun(flags, trace, recording.returned, env, again)
+    learns_unasked = functools.cache(lambda: _learns_unasked(test, flags, answer))
+    return _RunWithExtras(flags, trace, recording.returned, env, again, learns_unasked=learns_unasked)
+
+
+def _learns_unasked(test: Test, flags: dict[str, Any], answer: Answer) -> bool:
+    """Whether a call for no episodes still fills the table, as with a fixed number of them, or one too many."""
+    try:
+        returned = test.student.run(record_main, flags | {"episodes": 0}, answer, returns=Recording).returned
+    except Failure:
+        return False
+    return len(set(_floats_in(returned))) > 1
+
+
+def _floats_in(table: Any) -> Iterator[float]:
+    if isinstance(table, np.ndarray):
+        table = np.unique(table)[:2].tolist()
+    if isinstance(table, dict | list):
+        for part in table.values() if isinstance(table, dict) else table:
+            yield from _floats_in(part)
+    elif isinstance(table, int | float) and table == table:  # NaN stands for an entry that was never learnt
+        yield table
 
 
 def _for_learning(episodes: list[Played], wanted: int | None) -> dict[int, Played]:

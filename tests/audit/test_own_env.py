@@ -81,3 +81,21 @@ def test_habits_in_making_the_environment(result, changes):
 def test_faults_are_explained(result, changes, message):
     outcome = result(changes)
     assert outcome.score == 0 and message in outcome.message
+
+
+EVALUATES = "env.reset(); [None for _ in iter(lambda: any(env.step(0)[2:4]), True)]"
+
+
+@pytest.mark.parametrize(
+    ("changes", "score"),
+    [
+        ({"    return Q": f"    {EVALUATES}\n    return Q"}, None),
+        ({"#AFTER": EVALUATES}, None),
+        ({"range(args.episodes)": "range(args.episodes + 1)"}, 0),
+        ({"range(args.episodes)": "range(300)"}, 0),
+    ],
+    ids=["evaluates at the end", "evaluates in between", "one too many", "ignores the flag"],
+)
+def test_extra_episodes_withhold_the_grade_if_they_may_be_an_evaluation(result, changes, score):
+    outcome = result(changes)
+    assert outcome.score == score and "instead of 200" in outcome.message
