@@ -23,10 +23,7 @@ Kind = Literal["right", "wrong"]
 _FOLDERS: dict[str, Kind] = {"accepted": "right", "wrong": "wrong"}
 EVERYTHING = "everything"  # in a `# fails:` line: the example must score 0
 _LABELS = ("fails", "diagnosis", "edition")
-_WHY_UNNAMED = (
-    "Either that mistake's model does not fit, or another fits as well. "
-    "A name in `learning_with` or `acting_with` that your learner lacks changes nothing."
-)
+_WHY_UNNAMED = "Either that mistake's model does not fit, or another fits as well."
 _COMMENT = re.compile(r"^[^\S\n]*#+[^\S\n]*(\w+)[^\S\n]*:(.*)$", re.MULTILINE)
 _TEST_NAME = re.compile(r"[^\s,;\[]+(?:\[.*?\](?=[\s,;.]|$))?")  # a parametrised test has its case in brackets
 

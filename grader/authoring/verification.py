@@ -9,6 +9,7 @@ from decimal import ROUND_FLOOR, Context
 
 from grader.assignment.loading import Assignment, TestCase
 from grader.authoring.examples import Example, examples_of, solution_of
+from grader.authoring.idle_names import idle_names
 from grader.errors import CannotGrade
 from grader.grading.pipeline import grade
 from grader.grading.rates import PassRate
@@ -42,7 +43,7 @@ def verify(assignment: Assignment, secrets: int, jobs: int | None) -> Verificati
     problems = [problem for example in examples for problem in _complaints(example, reports[example.name])]
     if assignment.edition is None:
         problems += _idle_tests(assignment, examples, reports)
-    problems += _faults_of_setup(assignment)
+    problems += [*_faults_of_setup(assignment), *idle_names(assignment)]
     notes = list(_threshold_notes(assignment, _solution_reports(assignment, reports)))
     return Verification(assignment, reports, problems, notes)
 

@@ -267,3 +267,24 @@ def test_mutants_are_valid_python_and_leave_the_templates_functions_alone():
     lines = {ast.unparse(ast.parse(mutant.source)).splitlines()[-1].strip() for mutant in mutants}
     assert len(lines) == len(mutants)
     assert {"return (-1) ** x * (x + 2)", "return 0 ** x * (x - 2)", "return 0 ** x / (x + 2)"} <= lines
+
+
+def test_an_option_that_nothing_reads_is_a_problem(verify):
+    reads = """def two(test):\n    test.options.get("size", 10), test.options.get(f"bar_{1}")\n"""
+    toml = DOUBLING["assignment.toml"] + "options = { sise = 4, bar_1 = 2 }"
+    code, printed = verify({"checks.py": CHECKS.replace("def two(test):\n", reads), "assignment.toml": toml})
+    assert code == 1 and re.findall("Problem: (.*)", printed) == ["No check reads 'options.sise'. Did you mean 'size'?"]
+
+
+def test_a_change_that_fits_no_learner_is_a_problem(verify):
+    learners = """
+from grader.api import acting_with, learning_with
+class Discounting:
+    gamma = 0.9
+class Averaging:
+    def step_size(self, count): ...
+CHANGES = learning_with(gamma=1), learning_with(step_size=min), acting_with(epsilon=0), learning_with(gama=1)
+"""
+    code, printed = verify({"checks.py": CHECKS + learners})
+    [problem] = re.findall("Problem: (.*)", printed)
+    assert code == 1 and "has 'gama'" in problem and "Did you mean 'gamma'?" in problem

@@ -16,7 +16,7 @@ from grader.assignment.catalogue import SPEC_FILE, files_in
 from grader.assignment.loading import Assignment, TestCase, pytest_files_in
 from grader.assignment.shared import shared_files_imported, shared_folder_holding
 from grader.assignment.spec import Spec
-from grader.authoring.packing.options_read import options_read_by_public_tests
+from grader.authoring.packing.options_read import options_read_by
 from grader.authoring.packing.pruning import Wanted, names_taken_from, names_used, prune
 from grader.errors import CannotGrade
 from grader.settings_file import plain_key
@@ -56,7 +56,7 @@ class _Source:
 
 
 def freeze(assignment: Assignment) -> Frozen:
-    return _frozen(assignment, _spec_for(assignment, list(assignment.tests.values())), _all_sources(assignment))
+    return _frozen(assignment, _spec_for(assignment, list(assignment.tests.values())), all_sources(assignment))
 
 
 def freeze_public(assignment: Assignment) -> Frozen:
@@ -135,17 +135,17 @@ def _public_options(assignment: Assignment, sources: dict[Path, _Source]) -> dic
         named.update(str(node.value) for node in ast.walk(tree) if isinstance(node, ast.Constant))
     used = set(map(plain_key, named))
     if not used >= set(map(plain_key, options)):
-        used.update(map(plain_key, options_read_by_public_tests(assignment)))
+        used.update(map(plain_key, options_read_by(assignment, assignment.public_tests)))
     return {key: value for key, value in options.items() if plain_key(key) in used}
 
 
-def _all_sources(assignment: Assignment) -> dict[Path, _Source]:
+def all_sources(assignment: Assignment) -> dict[Path, _Source]:
     return _gather(list(assignment.tests.values()), lambda path, others: path.read_bytes())
 
 
 def _public_sources(assignment: Assignment, public: list[TestCase]) -> dict[Path, _Source]:
     """Each Python file is cut down to what the public tests reach."""
-    everything = _all_sources(assignment)
+    everything = all_sources(assignment)
     hidden = [case for case in assignment.tests.values() if case.settings.hidden]
 
     def pruned(path: Path, others: Mapping[Path, _Source]) -> bytes:

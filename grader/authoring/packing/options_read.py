@@ -14,7 +14,7 @@ from grader.seeds import practice_secret
 from grader.submission.submission import read_submission
 
 
-def options_read_by_public_tests(assignment: Assignment) -> set[str]:
+def options_read_by(assignment: Assignment, names: tuple[str, ...]) -> set[str]:
     """On the solution and on the template, so that both a pass and a failure are seen."""
     read: set[str] = set()
 
@@ -33,5 +33,5 @@ def options_read_by_public_tests(assignment: Assignment) -> set[str]:
         for name in ("solution", "template"):
             with suppress(CannotGrade):  # `verify` is the one to miss the file
                 submission = read_submission(assignment.program(name), name, with_neighbours=True)
-                run_job(Job(watching, submission, assignment.public_tests, practice_secret(0)), launcher)
+                run_job(Job(watching, submission, names, practice_secret(0)), launcher)
     return read
