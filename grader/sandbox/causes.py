@@ -59,8 +59,8 @@ _DENIED = Diagnosis(
 _MISSING_FILE = Diagnosis("missing_file", "A file is missing. Hand it in too, and open it by a relative path.")
 
 _NO_FIGURES = (
-    "The code asks psutil about its process or the machine, which grading does not allow. It may be right all the same. "
-    "Take that call out, or set the points by hand."
+    "The code asks psutil about its process or the machine, which grading does not allow. It may be right all the "
+    "same. Take that call out, or set the points by hand."
 )
 # By the class of the exception.
 _STOPPED_BY_A_GUARD = {
@@ -99,7 +99,7 @@ def cause_of(facts: Facts) -> Diagnosis | None:
 
 
 def what_is_missing(facts: Facts, files: Collection[str]) -> tuple[str, bool]:
-    """A sentence about a missing module, file or permission, if there is more to say, and whether the work may be right."""
+    """A sentence about a missing module, file or permission, if there is one, and whether the work may be right."""
     cause = cause_of(facts)
     if "NeedsExperiment" in facts.kinds:
         return "The code depends on an experiment in the notebook, so a person has to judge it.", True

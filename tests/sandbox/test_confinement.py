@@ -113,7 +113,7 @@ def test_a_files_mode_and_time_cannot_be_changed(attempt, canary):
 def test_its_own_limits_cannot_be_changed(attempt):
     body = "resource.prlimit(0, resource.RLIMIT_NOFILE, (99, 99))"
     assert (attempt(body).verdict, attempt(body, "off").verdict) == ("crashed", "passed")
-    body = "resource.setrlimit(resource.RLIMIT_NOFILE, (99, 99)); return resource.getrlimit(resource.RLIMIT_NOFILE)[1] != 99"
+    body = "resource.setrlimit(files := resource.RLIMIT_NOFILE, (99, 99)); return resource.getrlimit(files)[1] != 99"
     assert (attempt(body).verdict, attempt(body, "off").verdict) == ("passed", "wrong")
     assert resource.getrlimit(resource.RLIMIT_NOFILE) != (99, 99)
 

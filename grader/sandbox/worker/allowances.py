@@ -106,7 +106,7 @@ def _use_built_in_types(mimetypes: Any) -> None:
 
 
 def _ignore_refused_limits() -> None:
-    """The guards let no limit change. Code that asks for a deeper stack, or caps its own memory, runs as well without."""
+    """The guards let no limit change. Code that sets one, as to cap its own memory, runs as well without."""
     import resource
 
     set_limit = resource.setrlimit
