@@ -16,7 +16,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="for self-study: ship the full public tests, with the learners and answers that they need",
     )
     parser.add_argument(
-        "--preview", action="store_true", help="try the handout's tests on the accepted and wrong examples"
+        "--preview", action="store_true", help="show what the handout makes of each example, the wrong ones too"
     )
     shared.add_jobs(parser)
 
@@ -25,7 +25,7 @@ def run(options: argparse.Namespace) -> int:
     from grader.assignment.loading import find_assignment
     from grader.authoring.packing.filling import write_files
     from grader.authoring.packing.handout import make_handout
-    from grader.authoring.packing.preview import describe_recording, preview
+    from grader.authoring.packing.preview import describe_recording, preview, try_on_right_work
 
     if not (options.out or options.preview):
         raise CannotGrade("Name a folder for the handout with --out, or only try it with --preview.")
@@ -35,11 +35,12 @@ def run(options: argparse.Namespace) -> int:
     assignment = find_assignment(options.assignment)
     handout = make_handout(assignment, options.with_reference)
     print(*describe_recording(handout.recording), sep="\n")
+    tried = (preview if options.preview else try_on_right_work)(assignment, handout, options.jobs)
     if options.preview:
-        tried = preview(assignment, handout, options.jobs)
         print(tried)
-        if tried.wrongly_failed:
-            return 1
+    if objection := tried.objection():
+        print(objection)
+        return 1
     if options.out:
         write_files(options.out, handout.files)
         print(f"Made {options.out}. In it, students run `pip install -r requirements.txt` and then `rlgrade check`.")

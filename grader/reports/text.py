@@ -13,6 +13,7 @@ Line = list[tuple[str, str]]  # its pieces, each with the name of a style
 
 FILE_WIDTH = 110
 _COLOURS = {"passed": "green", "partial": "yellow", "skipped": "dim", "grader_error": "magenta"}
+_COLOURS |= {"not judged": "yellow", "partly judged": "yellow"}
 _HEADINGS = "Verdict", "Score", "CPU time", "Memory"
 _GAP, _NARROWEST_NAME = "   ", 16
 
@@ -37,7 +38,7 @@ def colour_of(verdict: str) -> str:
 
 def _table(results: list[TestResult], width: int) -> list[Line]:
     names = [f"{result.test_name}: {result.title}" for result in results]
-    cells = [(result.verdict, *wording.figures(result)) for result in results]
+    cells = [(wording.verdict(result), *wording.figures(result)) for result in results]
     widths = [max(map(len, column)) for column in zip(_HEADINGS, *cells, strict=True)]
     taken = 1 + sum(len(_GAP) + each for each in widths)
     name_width = min(max(map(len, ["Test", *names])), max(width - taken, _NARROWEST_NAME))
@@ -60,7 +61,8 @@ def _table(results: list[TestResult], width: int) -> list[Line]:
 def _details(report: Report) -> list[Line]:
     details: list[Line] = []
     for tests, result in wording.findings(report):
-        details.append([(", ".join(tests), "bold"), (": ", ""), (result.verdict, colour_of(result.verdict))])
+        verdict = wording.verdict(result)
+        details.append([(", ".join(tests), "bold"), (": ", ""), (verdict, colour_of(verdict))])
         stressed = result.diagnosis, f"    {result.source}"
         details += [[(wording.GUTTER + line, "bold" * (line in stressed))] for line in wording.advice(report, result)]
         if printed := result.output.splitlines()[-5:]:

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
+from grader.recorded.notes import NOT_JUDGED, PARTLY_JUDGED
 from grader.report import CodeWarning, Report, TestResult
 
 GUTTER = "| "  # keeps a student's text from starting a line, where a CI runner would obey it
@@ -27,14 +28,34 @@ def percent(score: float | None) -> str:
 
 
 def total(report: Report) -> str:
-    return f"Points: {report.course_grade or points(report)}"
+    if report.course_grade or report.points is None:
+        return f"Points: {report.course_grade or points(report)}"
+    results = report.test_results
+    unjudged = sum(map(_is_unjudged, results))
+    if report.public_tests_left_out:
+        passed = sum(result.verdict == "passed" for result in results) - unjudged
+        return f"Tests passed: {passed} of {len(results)}" + (f", and {unjudged} not judged in full" * bool(unjudged))
+    if unjudged and report.points:
+        return f"Points: {points(report)} at most, with {unjudged} of {len(results)} tests not judged in full"
+    return f"Points: {points(report)}"
+
+
+def verdict(result: TestResult) -> str:
+    """A handout's test passes whatever it cannot judge, which must not read as a success."""
+    if not _is_unjudged(result):
+        return result.verdict
+    return "not judged" if result.message.endswith(NOT_JUDGED) else "partly judged"
+
+
+def _is_unjudged(result: TestResult) -> bool:
+    return result.verdict == "passed" and result.message.endswith((NOT_JUDGED, PARTLY_JUDGED))
 
 
 def figures(result: TestResult) -> tuple[str, str, str]:
     """The score, the CPU time and the memory."""
     time = "-" if result.cpu_time is None else f"{result.cpu_time:.2f} / {result.cpu_time_limit:g} s"
     memory = "-" if result.memory is None else f"{result.memory / 1024:.0f} / {result.memory_limit / 1024:.0f} MB"
-    return percent(result.score), time, memory
+    return percent(None if _is_unjudged(result) else result.score), time, memory
 
 
 def advice(report: Report, result: TestResult) -> list[str]:
@@ -78,12 +99,12 @@ def remarks(report: Report) -> list[str]:
     lines += report.warnings
     if report.status == "grader_error" and not report.course_grade:
         lines.append("The grader failed, so there is no grade. This is not the submission's fault.")
-    if report.is_recorded and report.points is not None:
+    if report.is_recorded and report.points is not None and not report.public_tests_left_out:
         lines.append("These points are an estimate. A handout's tests catch most mistakes, and grading catches more.")
     if report.unrecorded_tests:
         lines.append(f"Only grading runs these public tests: {', '.join(report.unrecorded_tests)}.")
     if report.public_tests_left_out:
-        lines.append("Only some tests were run, so these points are not the grade.")
+        lines.append("Only some tests were run, so this is not the grade.")
     if count := report.hidden_tests_left_out:
         lines.append(f"The final grade also counts {count} hidden test{'s' * (count > 1)}.")
     if not report.confined:

@@ -369,7 +369,7 @@ def test_pytest_gives_each_tests_verdict_and_says_why_it_cannot(tmp_path):
     command = f"{sys.executable} -m pytest -v -k 'averaging or constant_step'"
     output = run_in(tmp_path, command, folder).stdout
     assert pytest_outcomes(output) == {"averaging": "PASSED", "constant_step": "FAILED"}
-    assert "these points are not the grade" in output
+    assert "Tests passed: 1 of 2" in output and "Points" not in output
     shutil.rmtree(folder / ".rlgrade")
     broken = run_in(tmp_path, command, folder)
     assert broken.returncode == 2 and "There is no assignment" in broken.stdout and "Traceback" not in broken.stdout

@@ -113,7 +113,7 @@ def test_a_handout_that_fails_an_accepted_example_is_not_written(tmp_path, make_
     checks = "@check\ndef path(test):\n    return test.student.call('main') in ('up, left', 'left, up')"
     programs = {"solution": "def main(): return 'up, left'", "accepted__other": "def main(): return 'left, up'"}
     source = write_tree(make_assignment(checks, template="def main(): pass", **programs), {"task.md": "Go."})
-    assert run(["handout", str(source), "--preview", "--out", str(tmp_path / "out"), "--jobs=1"]) == 1
+    assert run(["handout", str(source), "--out", str(tmp_path / "out"), "--jobs=1"]) == 1
     assert "It fails right work: accepted/other.py" in capsys.readouterr().out and not (tmp_path / "out").exists()
 
 

@@ -40,7 +40,7 @@ def test_one_test_runs_as_it_does_among_all(check):
     [result] = json.loads(output)["testResults"]
     assert exit_code == 1 and result["message"] == whole["testResults"][1]["message"] != ""
     exit_code, output = check("bandits", code, "--test=averaging")
-    assert exit_code == 0 and "these points are not the grade" in output
+    assert exit_code == 0 and "Tests passed: 1 of 1" in output and "Points" not in output
 
 
 @pytest.mark.parametrize(

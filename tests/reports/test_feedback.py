@@ -78,3 +78,16 @@ def test_the_command_in_a_report_reruns_the_test(tmp_path):
     (tmp_path / "my work.py").write_text(ONE_COUNT, encoding="utf-8")
     first = rlgrade("check", "my work.py", "-a", "bandits", "--test", "averaging", cwd=tmp_path).stdout
     assert "To run this test again: rlgrade check 'my work.py' -a bandits --test averaging\n" in first
+
+
+def test_what_a_handout_did_not_judge_does_not_read_as_a_success(make_assignment, grade_code):
+    checks = """
+        from grader.recorded.notes import NOT_JUDGED
+        @check
+        def judged(test): pass
+        @check
+        def unjudged(test): test.note(NOT_JUDGED)
+    """
+    text = render(grade_code(make_assignment(checks), "def main(): pass"), "text")
+    assert "Points: 10 / 10 at most, with 1 of 2 tests not judged in full" in text
+    assert text.count("100%") == text.count("passed") == 1

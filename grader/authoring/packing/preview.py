@@ -1,6 +1,7 @@
 """Shows an author what a handout holds, and what its tests catch."""
 
 import tempfile
+from collections.abc import Collection
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -11,6 +12,7 @@ from grader.authoring.packing.filling import write_files
 from grader.authoring.packing.handout import Handout
 from grader.authoring.recording.recorder import Recording
 from grader.grading.pipeline import grade
+from grader.recorded.records import Rerun
 from grader.report import Report
 from grader.reports.wording import main_cause
 from grader.sandbox.launcher import Sandbox
@@ -32,18 +34,26 @@ def describe_recording(recording: Recording | None) -> list[str]:
 class Preview:
     reports: list[tuple[Example, Report]]
 
-    @property
-    def wrongly_failed(self) -> list[str]:
-        return [example.name for example, report in self.reports if example.kind == "right" and _is_caught(report)]
-
     def __str__(self) -> str:
         width = max(len(example.name) for example, _ in self.reports)
         lines = [f" {example.name:{width}}  {_outcome(example, report)}" for example, report in self.reports]
         caught = [_is_caught(report) for example, report in self.reports if example.kind == "wrong"]
         lines.append(f"The handout catches {sum(caught)} of {len(caught)} wrong examples.")
-        if self.wrongly_failed:
-            lines.append(f"It fails right work: {', '.join(self.wrongly_failed)}. Hide the tests that do.")
         return "\n".join(lines)
+
+    def objection(self) -> str:
+        """Why the handout must not go out. Empty if it may."""
+        failures = [
+            f"{example.name} ({', '.join(each.test_name for each in report.test_results if each.verdict != 'passed')})"
+            for example, report in self.reports
+            if example.kind == "right" and _is_caught(report)
+        ]
+        if not failures:
+            return ""
+        return (
+            f"It fails right work: {', '.join(failures)}. So no handout was made. "
+            "Hide those tests, or write them with `for_all`."
+        )
 
 
 def _is_caught(report: Report) -> bool:
@@ -59,9 +69,25 @@ def _outcome(example: Example, report: Report) -> str:
 def preview(assignment: Assignment, handout: Handout, jobs: int | None = None) -> Preview:
     """With the examples of the handout's edition."""
     examples = [each for each in examples_of(assignment) if each.assignment.edition == assignment.edition]
+    return _tried(handout, examples, (), jobs)
+
+
+def try_on_right_work(assignment: Assignment, handout: Handout, jobs: int | None = None) -> Preview:
+    """The part of a preview that no handout should go without. It leaves out the tests that are grading's own."""
+    recorded = handout.recording.tests if handout.recording else {}
+    exact = [name for name, test in recorded.items() if all(isinstance(item, Rerun) for item in test.items)]
+    if len(exact) == len(recorded):
+        return Preview([])
+    examples = examples_of(load_assignment(assignment.folder, None))
+    right = [each for each in examples if each.kind == "right" and each.assignment.edition == assignment.edition]
+    return _tried(handout, right, exact, jobs)
+
+
+def _tried(handout: Handout, examples: list[Example], families_left_out: Collection[str], jobs: int | None) -> Preview:
     with tempfile.TemporaryDirectory() as folder:
         write_files(Path(folder), handout.files)
         theirs = load_assignment(*locate(handout.reference, Path(folder)))
-        orders = [replace(each.order(0), assignment=theirs, tests=theirs.public_tests) for each in examples]
+        tests = tuple(name for name in theirs.public_tests if theirs.tests[name].family not in families_left_out)
+        orders = [replace(each.order(0), assignment=theirs, tests=tests) for each in examples]
         reports = grade(orders, Sandbox(private=theirs.private_folders, required=False), jobs)
     return Preview(list(zip(examples, reports, strict=True)))
