@@ -8,6 +8,7 @@ from msgspec.structs import replace
 
 from grader.errors import Verdict
 
+Judged = Literal["fully", "partly", "not"]
 _HIDDEN_MESSAGE = "This test is hidden, so its details are not shown."
 
 
@@ -55,6 +56,7 @@ class TestResult(Struct, kw_only=True, rename="camel", frozen=True):
     status: Literal["OK", "FAILED", "SKIPPED"]
     verdict: Verdict
     score: float | None  # None when the grade is withheld
+    judged: Judged = "fully"  # a handout's recording may not cover what the code does, and then lets it pass
     message: str = ""
     diagnosis: str | None = None
     diagnosis_name: str | None = None

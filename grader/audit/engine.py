@@ -13,7 +13,7 @@ from grader.audit.replay import Model, learnt, replay
 from grader.audit.run import EpisodicRun, expect_episodes, expect_length
 from grader.audit.suspects import explaining
 from grader.audit.tables import Compare, has_table, table_difference
-from grader.audit.unknowns import choices_under, nearest_learner
+from grader.audit.unknowns import choices_under, nearest_learner, never_explored
 from grader.checks.diagnosis import FIT_LEVEL, Mistake, diagnose
 from grader.checks.test import Test
 from grader.errors import Diagnosis, Failure, FaultyLine, Wrong
@@ -23,6 +23,8 @@ from reference.policies import Policy
 # Plays fresh runs that tell a suspected mistake from its lookalikes. It gets that mistake and the run that failed.
 Confirm = Callable[[Test, Mistake[Any], EpisodicRun], Sequence[EpisodicRun]]
 Reading = Mapping[str, Any] | Change
+
+_NEVER_EXPLORED = "Your code never explored in this test. That costs no points, since you choose ε."
 
 # A doubtful run is played again this many times as long, and so on while the doubt lasts.
 _LONGER_LOOKS = (3, 9)
@@ -171,6 +173,8 @@ class EpisodicAudit:
         for model in models:
             if (objection := _objection(test, runs, model, rate)) is None:
                 self._show_curve(test, runs[0], model)
+                if never_explored(runs, model) and _NEVER_EXPLORED not in test.notes:
+                    test.note(_NEVER_EXPLORED)
                 return
             objections.append(objection)
         objection = max(objections, key=lambda each: _how_far(each, runs))

@@ -6,7 +6,7 @@ their best. A higher target never lowers a value, so the student's table lies be
 
 import copy
 import functools
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -24,6 +24,7 @@ from reference.changes import Change, learning_with
 from reference.trace import Step
 
 _GRID_POINTS, _DIPS_SEARCHED = 33, 3
+_LONG_RUN = 500  # steps on which exploring would show
 
 
 def nearest_learner(run: EpisodicRun, model: Model) -> Any:
@@ -52,6 +53,13 @@ def choices_under(run: EpisodicRun, model: Model, steps: int | None = None) -> C
     learners = (learnt(run, low_model), learnt(run, high_model)) if len(choices) == len(run.trace) else None
     table = _table(run, model) if learners else None
     return replace(choices, epsilon_range=epsilon_range(run.trace, known, free.highest, table, learners))
+
+
+def never_explored(runs: Sequence[EpisodicRun], model: Model) -> bool:
+    """Whether ε is free, and long play shows no action but the best."""
+    views = [choices_under(run, model) for run in runs] if _free_epsilon(model) else []
+    telling = sum(np.count_nonzero(view.judged & ~view.policy.greedy.all(axis=1)) for view in views)
+    return bool(telling >= _LONG_RUN) and not any(view.explored.any() for view in views)
 
 
 def _choices_between(run: EpisodicRun, low_model: Model, high_model: Model, steps: int | None) -> tuple[Choices, Bools]:
@@ -128,9 +136,8 @@ def _bounds_of_steps(run: EpisodicRun, model: Model) -> tuple[Model, Model]:
     return low, high
 
 
-@functools.lru_cache(
-    maxsize=256, typed=True
-)  # replays are cached by their change, so an equal one must be the same object
+# Replays are cached by their change, so an equal one must be the same object.
+@functools.lru_cache(maxsize=256, typed=True)
 def _setting(name: str, value: float) -> Change:
     return learning_with(**{name: value})
 

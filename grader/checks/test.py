@@ -10,7 +10,7 @@ import numpy as np
 from grader.assignment.loading import Assignment
 from grader.assignment.options import Options
 from grader.assignment.spec import Limits
-from grader.report import Curve, Measurement, StepTable
+from grader.report import Curve, Judged, Measurement, StepTable
 from grader.sandbox.student import Student
 from grader.seeds import Seeds
 
@@ -32,7 +32,7 @@ class Test:
         self.offered = assignment.offered
         self.course = SimpleNamespace(**assignment.offered.settings)
         self.notes: list[str] = []
-        self.is_fully_judged = True  # a handout's recording may not cover what the code does
+        self.judged: Judged = "fully"  # a handout's recording may not cover what the code does
         self.explains_failure = True  # False where a failed test will be run again, so that naming the cause can wait
         self.last_run: Any = None  # kept by a driver whose runs know the call before them
         # For the report's page. The curve is a function, since it is drawn only when a page is wanted.

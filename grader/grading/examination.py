@@ -63,7 +63,7 @@ class Examination:
     def score(self, test: Test, case: TestCase) -> float:
         """Runs the check, which may raise a `Failure`."""
         score = _valid_score(case.check.function(test))
-        return 0.0 if not test.is_fully_judged and self.solution.is_template else score
+        return 0.0 if test.judged != "fully" and self.solution.is_template else score
 
     @property
     def entry(self) -> Place:
@@ -80,6 +80,7 @@ class Examination:
             warnings=_warnings_of(test.student),
             curve=test.draw_curve() if self.curves and test.draw_curve else test.curve,
             measurement=test.measurement,
+            judged=test.judged,
             cpu_time=round(usage.cpu_seconds, 3),
             wall_time=round(test.student.wall_seconds, 3),
             memory=usage.memory_kib,

@@ -9,11 +9,13 @@ from typing import Any
 from grader.assignment.check_decorator import Check
 from grader.checks.test import Test
 from grader.errors import Failure, FaultyLine, Wrong
-from grader.recorded.notes import NOT_JUDGED, PARTLY_JUDGED
 from grader.recorded.pins import Comparer, is_pinned
 from grader.recorded.records import Item, Request, Rerun, Run
 from grader.recorded.runs import Finding, Leader, cause_of_choices, cause_of_tables, has_known_wrong_values
 from grader.recorded.storage import RECORDING_FILE, read_recording
+
+_OTHER_WAY = "your code went another way than the recorded one. That need not be a fault, and grading will tell."
+_NOT_JUDGED, _PARTLY_JUDGED = f"This test was not judged: {_OTHER_WAY}", f"Partly not judged: {_OTHER_WAY}"
 
 
 def recorded_checks(checks_file: str) -> dict[str, Check]:
@@ -26,8 +28,8 @@ def play(items: list[Item], test: Test) -> None:
     player = _Player(test)
     player.play(items)
     if not player.has_judged_all:
-        test.is_fully_judged = False
-        test.note(PARTLY_JUDGED if player.has_judged_any else NOT_JUDGED)
+        test.judged = "partly" if player.has_judged_any else "not"
+        test.note(_PARTLY_JUDGED if player.has_judged_any else _NOT_JUDGED)
 
 
 class _Player:

@@ -12,11 +12,11 @@ def render(report: Report) -> str:
     lines += ["| Test | Verdict | Score | CPU time | Memory |", "|---|---|--:|--:|--:|"]
     for result in report.test_results:
         name = _escaped(f"{result.test_name}: {result.title}")
-        lines.append(f"| {' | '.join([name, result.verdict, *wording.figures(result)])} |")
+        lines.append(f"| {' | '.join([name, wording.verdict(result), *wording.figures(result)])} |")
     for tests, result in wording.findings(report):
         text = wording.in_gutter(wording.advice(report, result))
         fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", text))])
-        lines += ["", f"### {_escaped(', '.join(tests))}: {result.verdict}", "", f"{fence}text", text, fence]
+        lines += ["", f"### {_escaped(', '.join(tests))}: {wording.verdict(result)}", "", f"{fence}text", text, fence]
     return "\n".join([*lines, "", *wording.remarks(report), ""])
 
 

@@ -5,7 +5,6 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from grader.recorded.notes import NOT_JUDGED, PARTLY_JUDGED
 from grader.report import CodeWarning, Report, TestResult
 
 GUTTER = "| "  # keeps a student's text from starting a line, where a CI runner would obey it
@@ -42,13 +41,11 @@ def total(report: Report) -> str:
 
 def verdict(result: TestResult) -> str:
     """A handout's test passes whatever it cannot judge, which must not read as a success."""
-    if not _is_unjudged(result):
-        return result.verdict
-    return "not judged" if result.message.endswith(NOT_JUDGED) else "partly judged"
+    return f"{result.judged} judged" if _is_unjudged(result) else result.verdict
 
 
 def _is_unjudged(result: TestResult) -> bool:
-    return result.verdict == "passed" and result.message.endswith((NOT_JUDGED, PARTLY_JUDGED))
+    return result.verdict == "passed" and result.judged != "fully"
 
 
 def figures(result: TestResult) -> tuple[str, str, str]:

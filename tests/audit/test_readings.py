@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 
 from grader.audit.engine import EpisodicAudit
+from grader.audit.free_settings import FreeEpsilon
 from grader.audit.run import EpisodicRun
 from grader.errors import CannotGrade, Wrong
 from reference.behaviour import EpsilonGreedy
@@ -20,6 +21,10 @@ class Judging:
     """As much of a `Test` as an audit needs."""
 
     explains_failure = True
+
+    def __init__(self):
+        self.notes = []
+        self.note = self.notes.append
 
     def spend(self):
         return 1e-6
@@ -110,3 +115,10 @@ def test_a_reading_that_changes_nothing_is_the_authors_error(reading, hint):
 def test_a_reading_may_be_meant_for_another_kind_of_learner():
     reading = learning_with(cut_is_end=True).when(lambda learner: isinstance(learner, QLearning))
     EpisodicAudit(OwnQLearning, readings=[reading]).everything(Judging(), on_the_cliff(OwnQLearning, False))
+
+
+@pytest.mark.parametrize(("epsilon", "notes"), [(0, 1), (0.1, 0)])
+def test_never_exploring_passes_with_a_note_where_epsilon_is_free(epsilon, notes):
+    test, run = Judging(), on_the_cliff(ready_made(), False, epsilon)
+    EpisodicAudit(ready_made(), free=[FreeEpsilon()]).choices(test, run)
+    assert len(test.notes) == notes

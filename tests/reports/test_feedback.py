@@ -82,11 +82,10 @@ def test_the_command_in_a_report_reruns_the_test(tmp_path):
 
 def test_what_a_handout_did_not_judge_does_not_read_as_a_success(make_assignment, grade_code):
     checks = """
-        from grader.recorded.notes import NOT_JUDGED
         @check
         def judged(test): pass
         @check
-        def unjudged(test): test.note(NOT_JUDGED)
+        def unjudged(test): test.judged = "not"
     """
     text = render(grade_code(make_assignment(checks), "def main(): pass"), "text")
     assert "Points: 10 / 10 at most, with 1 of 2 tests not judged in full" in text

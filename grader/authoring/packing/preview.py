@@ -5,6 +5,7 @@ from collections.abc import Collection
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from grader.assignment.catalogue import BUNDLED
 from grader.assignment.layers import locate
 from grader.assignment.loading import Assignment, load_assignment
 from grader.authoring.examples import Example, examples_of
@@ -76,7 +77,8 @@ def try_on_right_work(assignment: Assignment, handout: Handout, jobs: int | None
     """The part of a preview that no handout should go without. It leaves out the tests that are grading's own."""
     recorded = handout.recording.tests if handout.recording else {}
     exact = [name for name, test in recorded.items() if all(isinstance(item, Rerun) for item in test.items)]
-    if len(exact) == len(recorded):
+    # That takes several times as long as the recording, and the bundled assignments have been through it.
+    if len(exact) == len(recorded) or assignment.folder.parent == BUNDLED:
         return Preview([])
     examples = examples_of(load_assignment(assignment.folder, None))
     right = [each for each in examples if each.kind == "right" and each.assignment.edition == assignment.edition]

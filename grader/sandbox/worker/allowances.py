@@ -10,7 +10,6 @@ import shutil
 import sys
 import threading
 from collections.abc import Callable, Sequence
-from contextlib import suppress
 from importlib.machinery import ModuleSpec, PathFinder
 from types import ModuleType
 from typing import Any
@@ -112,8 +111,12 @@ def _ignore_refused_limits() -> None:
     set_limit = resource.setrlimit
 
     def set_if_allowed(kind: int, limits: tuple[int, int], /) -> None:
-        with suppress(ValueError):  # which is how it reports a refusal
+        try:
             set_limit(kind, limits)
+        except ValueError:  # which is how it reports a refusal
+            ceiling = resource.getrlimit(kind)[1]
+            if ceiling != resource.RLIM_INFINITY and not all(0 <= each <= ceiling for each in limits):
+                raise  # as anywhere, for code that asks for more than it may have
 
     resource.setrlimit = set_if_allowed
 
