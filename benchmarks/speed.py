@@ -64,7 +64,7 @@ def bare_file():
 
 
 def cold_check():
-    return cost("rlgrade", "check", SOLUTION, "-a", "bandits")
+    return cost("rlgrade", "check", SOLUTION, "-a", "bandits", RLGRADE_SECRET="")  # as a student runs it
 
 
 def ratio_row(title, ours, theirs):

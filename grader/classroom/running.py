@@ -6,8 +6,8 @@ from dataclasses import dataclass
 
 from grader.errors import CannotGrade, needing_extra
 from grader.grading.job import Outcome
+from grader.grading.local import run_jobs
 from grader.grading.pipeline import Order, Runner, run_orders
-from grader.grading.pool import run_jobs
 from grader.reports import terminal
 from grader.sandbox.launcher import Sandbox
 from grader.sandbox.probe import require_confinement

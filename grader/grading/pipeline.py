@@ -7,7 +7,7 @@ from itertools import takewhile
 
 from grader.assignment.loading import Assignment
 from grader.grading.job import Job, Outcome, skipped_once_decided
-from grader.grading.pool import available_cores, run_jobs
+from grader.grading.local import available_cores, run_jobs
 from grader.grading.summary import summarise
 from grader.report import Report
 from grader.sandbox.launcher import Sandbox

@@ -9,7 +9,7 @@ import threading
 from collections.abc import Generator, Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, Future, ProcessPoolExecutor, wait
 from concurrent.futures.process import BrokenProcessPool
-from contextlib import closing, contextmanager
+from contextlib import contextmanager
 from typing import TypeVar
 
 from grader.grading.job import Job, Outcome, grader_errors, run_job
@@ -20,16 +20,10 @@ Key = TypeVar("Key")
 _launcher: Launcher
 
 
-def available_cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-
-
-def run_jobs(jobs: Iterable[tuple[Key, Job]], sandbox: Sandbox, processes: int) -> Iterator[tuple[Key, list[Outcome]]]:
-    """Yields outcomes as they finish. Takes only a few jobs ahead, so a large class is never in memory at once."""
-    if processes == 1:
-        with closing(Launcher(sandbox)) as launcher:
-            yield from ((key, run_job(job, launcher)) for key, job in jobs)
-        return
+def run_in_pool(
+    jobs: Iterable[tuple[Key, Job]], sandbox: Sandbox, processes: int
+) -> Iterator[tuple[Key, list[Outcome]]]:
+    """Takes only a few jobs ahead, so a large class is never in memory at once."""
     waiting = iter(jobs)
     # A judging process can be killed, say for memory, and takes the pool with it. Those jobs run again, each alone.
     while suspects := (yield from _run_until_broken(waiting, sandbox, processes)):

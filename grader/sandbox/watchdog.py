@@ -59,6 +59,8 @@ class Watchdog(threading.Thread):
 
     def run(self) -> None:
         last = time.monotonic()
+        if not self._process.uncapped_scratch:  # then nothing urgent is left to us: the kernel bounds memory too
+            self._done.wait(2 * _INTERVAL)
         while not self._done.wait(_INTERVAL):
             import psutil  # most tests end before the first look
 

@@ -3,7 +3,6 @@
 import ctypes
 import os
 import signal
-import sysconfig
 from contextlib import suppress
 from pathlib import Path
 
@@ -18,10 +17,10 @@ _NOBODY = 65534
 def load_guards() -> None:
     """Only saves each server time. If a guard fails to load, `Confinement` will say so where it is asked for."""
     with found_by_the_loader(), suppress(Exception):
-        from grader.sandbox.worker import call_rules, file_rules  # noqa: F401
+        from grader.sandbox.worker import call_rules, file_rules
 
         call_rules.prepare_call_rules()
-        sysconfig.get_paths()
+        file_rules.survey()
 
 
 class Confinement:

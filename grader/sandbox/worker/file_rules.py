@@ -1,5 +1,6 @@
 """Landlock: student code reads the Python installation, and reads and writes its scratch folder."""
 
+import functools
 import glob
 import os
 import site
@@ -37,10 +38,8 @@ def prepare_file_rules(scratch: Path, private: list[Path]) -> Callable[[], None]
         landlock.add_rule(ruleset, rule)
         os.close(rule.parent_fd)
 
-    roots = {path.resolve() for path in _installation() if os.path.exists(path)}
-    nested = {root / name for root in roots for name in glob.glob("python3*/*-packages", root_dir=root)}
-    package_folders = {INSTALLED_IN, *roots, *nested}
-    hidden = {path.resolve() for path in private} | answer_folders(package_folders)
+    roots, answers = survey()
+    hidden = {path.resolve() for path in private} | answers
     for root in roots:
         for path, access in _readable(root, hidden):
             allow(path, access)
@@ -52,6 +51,19 @@ def prepare_file_rules(scratch: Path, private: list[Path]) -> Callable[[], None]
         os.close(ruleset)
 
     return enter
+
+
+def survey() -> tuple[set[Path], set[Path]]:
+    """What student code may read, and the folders of answers within that."""
+    found = [_surveyed(path) for path in set(_installation()) if os.path.exists(path)]
+    return {root for root, _ in found}, answer_folders([INSTALLED_IN]).union(*(answers for _, answers in found))
+
+
+@functools.cache  # the factory works it out while the judge is still importing
+def _surveyed(path: Path) -> tuple[Path, set[Path]]:
+    root = path.resolve()
+    nested = [root / name for name in glob.glob("python3*/*-packages", root_dir=root)]
+    return root, answer_folders([root, *nested])
 
 
 def _installation() -> Iterator[Path]:
