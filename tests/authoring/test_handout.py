@@ -48,8 +48,10 @@ def handed_out(folder, name):
     return folder
 
 
+@functools.cache
 def full_files(assignment):
-    with mock.patch.object(handout, "build_wheel", lambda: ("rlgrade.whl", b"")):
+    without_wheel = mock.patch.object(handout, "build_wheel", lambda: ("rlgrade.whl", b""))
+    with without_wheel, mock.patch.dict(os.environ, RLGRADE_SECRET=SECRET):
         return make_handout(assignment, with_reference=True).files
 
 
@@ -183,8 +185,7 @@ def test_a_handout_holds_no_secret_passes_the_solution_and_fails_the_template(tm
 
 
 @pytest.mark.parametrize("name", bundled_names() + EDITIONS)
-def test_nothing_secret_is_handed_out_with_the_reference(name, monkeypatch):
-    monkeypatch.setenv("RLGRADE_SECRET", SECRET)
+def test_nothing_secret_is_handed_out_with_the_reference(name):
     assignment = find_assignment(name)
     assert leaks(assignment, full_files(assignment)) == []
 
