@@ -58,9 +58,11 @@ def _miscalculated(
     if min(executions) < 0:
         return None
     statement = recording.statement(executions[-1])
-    # A `defaultdict` gains an entry when that is only read.
-    is_only_read = table.variable not in statement.changes and not own.due.changed[row, column]
-    if is_only_read and np.isnan(table.before(found[0]).item(entry)):
+    # A `defaultdict` gains an entry when that is only read, which the tracer notices at the next write to anything.
+    is_unrelated = not any(
+        isinstance(node, ast.expr) and variable_of(node) == table.variable for node in statement.nodes
+    )
+    if is_unrelated and not own.due.changed[row, column] and np.isnan(table.before(found[0]).item(entry)):
         return _wrong_default(recording, own, row, column)
     writers = list(executions)
     if own.divisor and table is own.table:  # a wrong quotient may be the fault of either
