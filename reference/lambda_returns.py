@@ -10,7 +10,7 @@ import numpy as np
 
 from reference.arrays import Floats
 from reference.behaviour import EpsilonGreedy
-from reference.temporal_difference import epsilon_greedy_chances, first_best, importance_ratio
+from reference.temporal_difference import TIE, epsilon_greedy_chances, first_best, importance_ratio
 from reference.trace import Step
 
 # Gymnasium's `P`: for each state and action, a list of (probability, next state, reward, terminated).
@@ -32,6 +32,7 @@ class TruncatedLambdaReturn:
     clip: float | None = None  # the most that one ratio can be
     cut_is_end: bool = False  # nothing is bootstrapped after `truncated`, as after `terminated`
     policy_once_a_step: bool = False  # an episode's last updates all use the target policy from before the first
+    tie: float = TIE  # the greedy action is the first within this much of the best
 
     online = True
     chooses_early = False
@@ -58,7 +59,7 @@ class TruncatedLambdaReturn:
         ]
 
     def greedy_action(self, state: int) -> int:
-        return first_best(self.look_ahead(state))
+        return first_best(self.look_ahead(state), self.tie)
 
     def chance(self, step: Step, epsilon: float) -> float:
         """That an ε-greedy policy now gives to the step's action."""

@@ -20,7 +20,7 @@ from reference.trace import Step
 TIE = 1e-6  # values this close to the best count as tied with it
 
 
-def first_best(row: list[float], tolerance: float = TIE) -> int:
+def first_best(row: list[float], tolerance: float) -> int:
     """The lowest action whose value is within `tolerance` of the best."""
     enough = max(row) - tolerance
     for action, value in enumerate(row):
@@ -62,6 +62,7 @@ class TemporalDifference(ABC):
     off_policy: bool = False  # the target policy is greedy, rather than the ε-greedy one that acts
     cut_is_end: bool = False  # nothing is bootstrapped after `truncated`, as after `terminated`
     policy_once_a_step: bool = False  # an episode's last updates all use the target policy from before the first
+    tie: float = TIE  # the greedy action is the first within this much of the best
 
     online = True
     chooses_early = True
@@ -138,7 +139,7 @@ class TemporalDifference(ABC):
         return importance_ratio(self.target_policy(step.next_state)[step.next_action], waiting.chance)
 
     def greedy_action(self, state: int) -> int:
-        return first_best(self.policy_values[state].tolist())
+        return first_best(self.policy_values[state].tolist(), self.tie)
 
     def target_policy(self, state: int) -> list[float]:
         epsilon = 0.0 if self.off_policy else self.epsilon

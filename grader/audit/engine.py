@@ -13,7 +13,7 @@ from grader.audit.replay import Model, learnt, replay
 from grader.audit.run import EpisodicRun, expect_episodes, expect_length
 from grader.audit.suspects import explaining
 from grader.audit.tables import Compare, has_table, table_difference
-from grader.audit.unknowns import choices_under, nearest_learner, never_explored
+from grader.audit.unknowns import choices_under, hangs_on_a_near_tie, nearest_learner, never_explored
 from grader.checks.diagnosis import FIT_LEVEL, Mistake, diagnose
 from grader.checks.test import Test
 from grader.errors import Diagnosis, Failure, FaultyLine, Wrong
@@ -24,6 +24,10 @@ from reference.policies import Policy
 Confirm = Callable[[Test, Mistake[Any], EpisodicRun], Sequence[EpisodicRun]]
 Reading = Mapping[str, Any] | Change
 
+_NEAR_TIE = (
+    "In this run, the values depend on which of two nearly equal actions counts as the greedy one. Rounding may be all "
+    "that differs, so a person has to judge it."
+)
 _NEVER_EXPLORED = "Your code never explored in this test. That costs no points, since you choose ε."
 
 # A doubtful run is played again this many times as long, and so on while the doubt lasts.
@@ -132,8 +136,11 @@ class EpisodicAudit:
         failed, message = next((run, found) for run in runs if (found := self._difference(models[0], run)))
         refuse_random_learner(failed, models[0])
         cause = self._cause_of_values(test, runs, failed, models)
+        wrong = Wrong(message, cause)
+        if cause is None and hangs_on_a_near_tie(failed, models[0]):
+            wrong.doubt = _NEAR_TIE
         with failed.shown_on_failure():
-            raise self._locating(Wrong(message, cause), failed, [*models, *lenient])
+            raise self._locating(wrong, failed, [*models, *lenient])
 
     def _locating(
         self, wrong: Wrong, run: EpisodicRun, models: list[Model], objection: Objection | None = None
@@ -184,14 +191,15 @@ class EpisodicAudit:
         self._show_curve(test, failed, models[0])
         if objection.row is not None:
             test.steps = exhibits.steps_around(objection.choices, objection.row)
-        if not can_name:
-            message, cause = f"{objection.message} The returned values are wrong too, which may be the cause.", None
-        else:
+        if can_name:
             evidence = runs if failed in runs else [*runs, failed]
-            message = objection.message
             cause = self._cause_of_choices(test, evidence, objection, models) or objection.cause
+            wrong = Wrong(objection.message, cause)
+        else:
+            wrong = Wrong(f"{objection.message} The returned values are wrong too, which may be the cause.")
+            wrong.doubt = _NEAR_TIE if hangs_on_a_near_tie(failed, models[0]) else ""
         with failed.shown_on_failure():
-            raise self._locating(Wrong(message, cause), failed, models, objection)
+            raise self._locating(wrong, failed, models, objection)
 
     def _cause_of_choices(
         self, test: Test, runs: Sequence[EpisodicRun], objection: Objection, models: list[Model]

@@ -18,12 +18,14 @@ from grader.audit.free_settings import FreeConstant, FreeEpsilon, FreeOrder
 from grader.audit.replay import Model, action_values, is_online, learnt, replay, tolerances
 from grader.audit.run import EpisodicRun
 from grader.audit.tables import returned_table
+from grader.checks.values import close
 from grader.errors import Wrong
 from reference.arrays import Bools, Floats
 from reference.changes import Change, learning_with
 from reference.trace import Step
 
 _GRID_POINTS, _DIPS_SEARCHED = 33, 3
+_ROUNDING = 2e-6  # of values of size 1
 _LONG_RUN = 500  # steps on which exploring would show
 
 
@@ -53,6 +55,16 @@ def choices_under(run: EpisodicRun, model: Model, steps: int | None = None) -> C
     learners = (learnt(run, low_model), learnt(run, high_model)) if len(choices) == len(run.trace) else None
     table = _table(run, model) if learners else None
     return replace(choices, epsilon_range=epsilon_range(run.trace, known, free.highest, table, learners))
+
+
+def hangs_on_a_near_tie(run: EpisodicRun, model: Model) -> bool:
+    """Whether rounding, such as float32's, could have made another action the greedy one, and so changed the values."""
+    learner = learnt(run, model)
+    if not hasattr(learner, "tie"):
+        return False
+    widest = _ROUNDING * float(np.abs(learner.values).max(initial=1.0))
+    others = (learnt(run, model.changed_by(learning_with(tie=tie))).values for tie in (0.0, widest))
+    return not all(close(values, learner.values).all() for values in others)
 
 
 def never_explored(runs: Sequence[EpisodicRun], model: Model) -> bool:

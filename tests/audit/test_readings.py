@@ -122,3 +122,15 @@ def test_never_exploring_passes_with_a_note_where_epsilon_is_free(epsilon, notes
     test, run = Judging(), on_the_cliff(ready_made(), False, epsilon)
     EpisodicAudit(ready_made(), free=[FreeEpsilon()]).choices(test, run)
     assert len(test.notes) == notes
+
+
+@pytest.mark.parametrize(("gap", "is_withheld"), [(1e-7, True), (0.1, False)])
+def test_values_that_rounding_may_have_tipped_are_withheld(gap, is_withheld):
+    """The last episode takes action 1 in state 1, which counts for state 0 only if that is the greedy action."""
+    moves = [([1], [0], [1.0]), ([1], [1], [1.0 + gap]), ([0, 1], [0, 1], [0.0, 9.0])]
+    trace = Trace.of([RecordedEpisode(*each, last_state=2, terminated=True) for each in moves])
+    model = ready_made(TreeBackup, n=2)
+    run = EpisodicRun({}, trace, np.ones((48, 4)), gymnasium.make("CliffWalking-v1"))
+    with pytest.raises(Wrong) as raised:
+        EpisodicAudit(model).values(Judging(), run)
+    assert bool(raised.value.doubt) == is_withheld
