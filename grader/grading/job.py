@@ -16,7 +16,7 @@ from grader.grading.examination import Examination, result_of
 from grader.grading.together import try_together
 from grader.report import TestResult
 from grader.sandbox import crashes
-from grader.sandbox.causes import SCRATCH_FULL
+from grader.sandbox.causes import NO_NEW_PROCESS, SCRATCH_FULL
 from grader.sandbox.launch import Starter
 from grader.sandbox.student import Student
 from grader.sandbox.worker.notebook import MAX_SKIPPED, Skipped
@@ -164,7 +164,8 @@ def _run_test(
         memory_exceeded=verdict == "memory",
         exit_code=None if limit else student.exit_code,
     )
-    if score < 1 and (doubt := (failure and failure.doubt) or solution.doubt):
+    doubt = (failure and failure.doubt) or solution.doubt or (student.was_refused_a_process and NO_NEW_PROCESS)
+    if score < 1 and doubt:
         result = _withheld(result, doubt)
     elif score < 1 and solution.is_template:
         result = _as_template(result)

@@ -58,14 +58,17 @@ _DENIED = Diagnosis(
 )
 _MISSING_FILE = Diagnosis("missing_file", "A file is missing. Hand it in too, and open it by a relative path.")
 
+NO_NEW_PROCESS = (
+    "The code starts a process, which grading does not allow. It may be right all the same, so a person has to judge "
+    "it. With a loop or threads in its place, it can be graded."
+)
 _NO_FIGURES = (
     "The code asks psutil about its process or the machine, which grading does not allow. It may be right all the "
-    "same. Take that call out, or set the points by hand."
+    "same, so a person has to judge it. Without that call, it can be graded."
 )
 # By the class of the exception.
 _STOPPED_BY_A_GUARD = {
-    "NoNewProcess": "The code starts a process, which grading does not allow. It may be right all the same. "
-    "Use a loop or threads instead, or set the points by hand.",
+    "NoNewProcess": NO_NEW_PROCESS,
     "NoSystemFigures": _NO_FIGURES,
     "AccessDenied": _NO_FIGURES,
 }

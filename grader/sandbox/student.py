@@ -36,6 +36,7 @@ class Student:
     def __init__(self, process: Process, layout: Layout, limits: Limits, seeds: Seeds) -> None:
         self.output = ""  # the end of what the code has printed
         self.warned: list[wire.Warned] = []
+        self.was_refused_a_process = False  # and went on all the same
         self.exit_code: int | None = None  # set if the process ended by itself
         self.wall_seconds = 0.0
         self.offers_overtime = True
@@ -93,6 +94,7 @@ class Student:
             if not self._settled:
                 self.output, self.warned = reply.output[-2000:], reply.warned
             if isinstance(reply, wire.Returned):
+                self.was_refused_a_process = reply.was_refused_a_process
                 return msgspec.convert(reply.value, returns)
             if reply.type_name != wire.OUT_OF_TIME:
                 raise crashes.raised(reply, self.layout, self._limits)

@@ -50,6 +50,7 @@ class Returned(Struct, tag=0, array_like=True):
     value: Any
     output: str  # the end of what was printed
     warned: Warnings = []
+    was_refused_a_process: bool = False
 
 
 class Facts(Struct, array_like=True):

@@ -123,6 +123,8 @@ def test_its_own_limits_cannot_be_changed(attempt):
     [
         "import multiprocessing; multiprocessing.Pool(2).map(abs, [1])",
         "import multiprocessing; multiprocessing.get_context('spawn').Process(target=int).start()",
+        "import multiprocessing; multiprocessing.get_context('forkserver').Pool(1)",
+        "from multiprocessing import shared_memory; shared_memory.SharedMemory(create=True, size=8)",
         "import concurrent.futures as f; f.ProcessPoolExecutor(2).submit(int).result()",
         "import psutil; psutil.Process().memory_info()",
         "import psutil; psutil.cpu_percent()",
@@ -132,6 +134,11 @@ def test_code_that_only_a_guard_stops_is_withheld(attempt, body):
     result = attempt(body)
     assert (result.score, result.diagnosis_name) == (None, "denied"), result.message
     assert "may be right" in result.message
+
+
+def test_code_that_catches_the_refusal_of_a_process_is_withheld_only_if_it_fails(attempt):
+    body = "import multiprocessing\ntry: multiprocessing.Pool(1)\nexcept Exception: return {}"
+    assert [attempt(body.format(result)).score for result in (False, True)] == [None, 1]
 
 
 def test_harmless_calls_work(attempt):

@@ -18,7 +18,7 @@ Patch = Callable[[Any], None]
 
 
 class NoNewProcess(PermissionError):
-    pass
+    stopped_multiprocessing = False  # kept here, since the code may catch the error and go on without its results
 
 
 class NoSystemFigures(PermissionError):
@@ -39,6 +39,7 @@ def make_allowances() -> None:
     when_imported("multiprocessing", _use_thread_locks)
     when_imported("multiprocessing.heap", _share_in_own_folder)
     when_imported("multiprocessing.process", _mark_refused_process)
+    when_imported("multiprocessing.shared_memory", _mark_refused_memory)
     when_imported("subprocess", _mark_refused_program)
     when_imported("psutil._common", _mark_refused_figures)
     when_imported("mimetypes", _use_built_in_types)
@@ -133,7 +134,20 @@ def _refused_as(kind: type[PermissionError], function: Callable[..., Any]) -> Ca
 
 
 def _mark_refused_process(process: Any) -> None:
-    process.BaseProcess.start = _refused_as(NoNewProcess, process.BaseProcess.start)
+    start = process.BaseProcess.start
+
+    def marked(self: Any) -> None:
+        try:
+            start(self)
+        except Exception as error:  # a fork server fails sooner, on pickling the locks that we put in
+            NoNewProcess.stopped_multiprocessing = True
+            raise NoNewProcess(errno.EPERM, os.strerror(errno.EPERM)) from error
+
+    process.BaseProcess.start = marked
+
+
+def _mark_refused_memory(shared_memory: Any) -> None:
+    shared_memory.SharedMemory.__init__ = _refused_as(NoNewProcess, shared_memory.SharedMemory.__init__)
 
 
 def _mark_refused_program(subprocess: Any) -> None:

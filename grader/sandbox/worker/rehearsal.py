@@ -53,7 +53,12 @@ def _is_for_asyncio() -> bool:
 
 def _refuse_processes(multiprocessing: Any) -> None:
     """Its way of spawning raises no audit event."""
-    multiprocessing.process.BaseProcess.start = lambda self: _refuse(NoNewProcess)
+
+    def start(self: Any) -> NoReturn:
+        NoNewProcess.stopped_multiprocessing = True
+        _refuse(NoNewProcess)
+
+    multiprocessing.process.BaseProcess.start = start
 
 
 def _refuse(kind: type[PermissionError]) -> NoReturn:

@@ -8,6 +8,7 @@ from typing import NoReturn
 
 from grader.sandbox import wire
 from grader.sandbox.worker import seeding
+from grader.sandbox.worker.allowances import NoNewProcess
 from grader.sandbox.worker.facts import facts_of
 from grader.sandbox.worker.program import Program, Unusable
 from grader.sandbox.worker.witness import Witness, own_frames, valid_text
@@ -49,7 +50,7 @@ def _perform(request: bytes, program: Program, warned: wire.Warnings) -> bytes:
 
 def _encode_result(value: object, program: Program, warned: wire.Warnings) -> bytes:
     try:
-        reply = wire.encode(wire.Returned(value, program.output.tail(), warned))
+        reply = wire.encode(wire.Returned(value, program.output.tail(), warned, NoNewProcess.stopped_multiprocessing))
     except (OverflowError, RecursionError, UnicodeError) as error:
         raise Unusable(f"The result is not plain numbers, text, lists or arrays ({error}).") from None
     if len(reply) > wire.MAX_EVIDENCE_BYTES:
