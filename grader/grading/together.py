@@ -35,9 +35,12 @@ def try_together(examination: Examination, cases: Sequence[TestCase]) -> Trial:
         process = examination.start_process(first)
         student = Student(process, examination.solution.layout, first.limits, examination.students_seeds(first))
         try:
-            # Python gives each warning once, so later tests would not show it.
-            while cases and not student.warned and (result := _passed(examination, student, cases.pop(0), not passed)):
+            for case in cases:
+                if (result := _passed(examination, student, case, is_first=case is first)) is None:
+                    break
                 passed.append(result)
+                if student.warned:  # Python gives each warning once, so later tests would not show it
+                    break
         finally:
             student.finish()
     return Trial(passed, student is not None and not student.ran_out_of_time)
