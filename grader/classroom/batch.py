@@ -134,26 +134,27 @@ def is_assignment(name: str, course: Course | None) -> bool:
     return names_bundled(name) or bool(course and course.find_task(name))
 
 
-def resolve(reference: str, course: Course | None) -> Assignment:
-    """In a course, a name means that course's assignment, with its edition."""
+def resolve(reference: str, course: Course | None) -> tuple[str, Assignment]:
+    """With its name in the store. In a course, a name means that course's assignment, with its edition."""
     if course is None:
-        return find_assignment(reference)
+        assignment = find_assignment(reference)
+        return assignment.name, assignment
     task = course.find_task(reference) or course.task(find_assignment(reference).name)
     if task.source is None:
         raise CannotGrade(f"{course.path} says that {task.key} is graded by hand.")
-    return find_assignment(task.source)
+    return task.name, find_assignment(task.source)
 
 
-def from_download(download: Download, assignments: Mapping[str, Assignment], store: Store) -> Batch:
-    """`assignments` has the same keys as the download's hand-ins."""
+def from_download(download: Download, assignments: Mapping[str, tuple[str, Assignment]], store: Store) -> Batch:
+    """`assignments` has what `resolve` gives for each key of the download's hand-ins."""
     known, memory = store.attempts(), store.memory()
     number = 1 + max((attempt.download for attempt in known), default=0)
     arrived = []
-    for reference, assignment in assignments.items():
+    for reference, (name, assignment) in assignments.items():
         for hand_in in download.hand_ins[reference]:
             work = store.keep_files(download.submission(hand_in, assignment.spec.limits.submission_mb))
-            arrived.append(Attempt(assignment.name, hand_in.sender, work, number))
-    by_name = {assignment.name: assignment for assignment in assignments.values()}
+            arrived.append(Attempt(name, hand_in.sender, work, number))
+    by_name = dict(assignments.values())
     attempts = merged(known, arrived)
     if _same_but_for_the_download(known, attempts):
         attempts = known
@@ -179,8 +180,11 @@ def _same_but_for_the_download(known: list[Attempt], attempts: list[Attempt]) ->
 def from_store(reference: str | None, course: Course | None, store: Store) -> Batch:
     sources = current_sources(course, store)
     if reference:
-        assignment = find_assignment(sources[reference]) if reference in sources else resolve(reference, course)
-        sources = {assignment.name: _source_of(assignment)} if assignment.name in sources else {}
+        if reference in sources:
+            name, assignment = reference, find_assignment(sources[reference])
+        else:
+            name, assignment = resolve(reference, course)
+        sources = {name: _source_of(assignment)} if name in sources else {}
     if not sources:
         raise CannotGrade(
             f"Nothing has been graded yet{f' for {reference}' if reference else ''}. Give the download's PATH."

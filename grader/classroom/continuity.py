@@ -59,9 +59,15 @@ def wrong_secret(out: Path) -> CannotGrade:
     )
 
 
-def out_of_date(sources: Mapping[str, str], attempts: Sequence[Attempt], fresh: Collection[str]) -> Iterator[Notice]:
+def out_of_date(
+    sources: Mapping[str, str], graded_with: Mapping[str, str], attempts: Sequence[Attempt], fresh: Collection[str]
+) -> Iterator[Notice]:
     """Of the assignments that this run has not graded, those that have changed since they were, or may have."""
     for name in (name for name in sources if name not in fresh):
+        old, new = Path(graded_with[name]).name, Path(sources[name]).name
+        if old != new:
+            yield Notice(Kind.OUT_OF_DATE, f"its source changed from {old} to {new}", assignment=name)
+            continue
         try:
             now = basis_of(find_assignment(sources[name]), secret="", confined=True)
         except CannotGrade as error:

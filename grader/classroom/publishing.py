@@ -26,7 +26,8 @@ from grader.reports import json
 
 def publish(batch: Batch, course: Course | None, store: Store, out: Path, similarity: bool = False) -> Overview:
     """Nothing is written until all is computed, so a sheet that is refused leaves every file as it was."""
-    changes = list(continuity.out_of_date(current_sources(course, store), batch.attempts, batch.assignments))
+    sources = current_sources(course, store)
+    changes = list(continuity.out_of_date(sources, store.sources(), batch.attempts, batch.assignments))
     book = make_gradebook(course, batch.attempts, batch.memory, changes)
     known, earlier = store.attempts(), batch.memory.published
     if earlier is None:
@@ -60,6 +61,7 @@ def publish(batch: Batch, course: Course | None, store: Store, out: Path, simila
     # Last, so that a run which is cut short tells of the same moves when it is resumed.
     place = continuity.place_of(course, out)
     batch = batch.remembering(course=place, published=grades, first_uploads=first_uploads, from_format_1=False)
+    batch = batch.remembering(tables={task.name: task.key for task in course.tasks} if course else {})
     store.record(batch.sources, batch.attempts, batch.remembering(numbered=book.numbered).memory)
     return overview
 

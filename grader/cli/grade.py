@@ -48,6 +48,18 @@ def add_course(parser: argparse.ArgumentParser) -> None:
         "--course", type=Path, metavar="FILE", help="deadlines and sheets (default: course.toml here, or the last one)"
     )
     parser.add_argument("--switch-course", action="store_true", help="accept another course file than the last one")
+    parser.add_argument(
+        "--drop", action="append", default=[], metavar="NAME", help="accept that the course file leaves NAME out"
+    )
+
+
+def course_for(options: argparse.Namespace, store: "Store | None") -> "Course | None":
+    from grader.classroom.attachment import attached
+    from grader.classroom.continuity import find_course
+    from grader.classroom.store.memory import Memory
+
+    course = find_course(options.course, options.out, store.memory() if store else Memory(), options.switch_course)
+    return attached(course, store, options.drop) if course and store else course
 
 
 def run(options: argparse.Namespace) -> int:
@@ -110,18 +122,16 @@ def run(options: argparse.Namespace) -> int:
 def _gather(options: argparse.Namespace, stack: ExitStack) -> tuple["Batch", "Course | None", "Store"]:
     """Opens the store, and joins the download and the worksheet with it. A download that is refused makes no store."""
     from grader.classroom import batch
-    from grader.classroom.continuity import find_course
     from grader.classroom.downloads.reading import open_download
     from grader.classroom.known_names import what_is_known
     from grader.classroom.sheets.worksheet import read_worksheet
     from grader.classroom.store.database import has_store
-    from grader.classroom.store.memory import Memory
     from grader.classroom.store.store import open_store
 
     out, store = options.out, None
     if has_store(out) or not options.path:
         store = stack.enter_context(open_store(out, create=False))
-    course = find_course(options.course, out, store.memory() if store else Memory(), options.switch_course)
+    course = course_for(options, store)
     if options.switch_worksheet and not options.worksheet:
         raise CannotGrade("--switch-worksheet needs the right worksheet. Give it with --worksheet.")
     worksheet = read_worksheet(options.worksheet) if options.worksheet else None
@@ -134,7 +144,8 @@ def _gather(options: argparse.Namespace, stack: ExitStack) -> tuple["Batch", "Co
             if store is None:
                 store = stack.enter_context(open_store(out, create=True))
                 # Another grader may have made the store meanwhile.
-                course = find_course(options.course, out, store.memory(), options.switch_course)
+                course = course_for(options, store)
+                assignments = {reference: batch.resolve(reference, course) for reference in assignments}
             work = batch.from_download(download, assignments, store)
     if worksheet:
         work = work.with_worksheet(worksheet, options.worksheet, options.switch_worksheet)

@@ -4,7 +4,7 @@ import argparse
 from pathlib import Path
 
 from grader.cli import options as shared
-from grader.cli.grade import add_course
+from grader.cli.grade import add_course, course_for
 from grader.errors import CannotGrade
 
 
@@ -18,7 +18,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(options: argparse.Namespace) -> int:
     from grader.classroom.batch import Batch
-    from grader.classroom.continuity import find_course
     from grader.classroom.outputs import class_terminal
     from grader.classroom.publishing import publish
     from grader.classroom.sheets.worksheet import read_worksheet
@@ -26,7 +25,7 @@ def run(options: argparse.Namespace) -> int:
     from grader.reports import terminal
 
     with open_store(options.out, create=False) as store:
-        course = find_course(options.course, options.out, store.memory(), options.switch_course)
+        course = course_for(options, store)
         if course is None:
             raise CannotGrade(
                 "A gradebook needs a course file. Write course.toml, or name it with --course. The shortest has "

@@ -60,6 +60,7 @@ def _without_tests(standing: Standing) -> Report:
 def as_record(report: Report, standing: Standing) -> dict[str, Any]:
     """For JSON. Its points are the course's, so that a program finds the same grade as a reader does."""
     grade = {
+        "assignment": standing.assignment,
         "points": _json_number(standing.points),
         "bonusPoints": _json_number(standing.bonus),
         "maxPoints": standing.max_points,

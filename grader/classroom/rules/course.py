@@ -68,7 +68,7 @@ class Task:
     """An assignment as the course sets it."""
 
     key: str  # its name in the course file and the sheets
-    name: str  # its name in the store
+    name: str  # its name in the store and the outputs: that of the source with which it was first graded
     source: str | None  # as `find_assignment` takes it; None if it is graded by hand
     points: int
     bonus_points: int
@@ -99,8 +99,10 @@ class Course:
         return self.path.parent / name
 
     def find_task(self, text: str) -> Task | None:
-        named = (task for task in self.tasks if plain_key(text) in (plain_key(task.key), plain_key(task.name)))
-        return next(named, None)
+        """By its table's name, or else by its name in the store or its source's."""
+        names = [(task.key, task) for task in self.tasks] + [(task.name, task) for task in self.tasks]
+        names += [(Path(task.source).name, task) for task in self.tasks if task.source]
+        return next((task for name, task in names if plain_key(name) == plain_key(text)), None)
 
     def task(self, text: str) -> Task:
         if task := self.find_task(text):

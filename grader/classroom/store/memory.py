@@ -38,6 +38,7 @@ class Likeness(Struct, frozen=True):
 
 class Memory(Struct, frozen=True):
     course: CoursePlace | None = None
+    tables: dict[str, str] = {}  # by assignment: the name of its table in the course file
     secret: str = ""  # a fingerprint
     worksheets: dict[str, Worksheet] = {}  # by assignment
     first_uploads: dict[str, dict[str, str]] = {}  # by assignment: the grades first written into its worksheet
