@@ -100,6 +100,10 @@ class Kind(Enum):
         "Not applied, since nobody by that id has handed anything in",
         "Correct the id, or add a roster.",
     )
+    SHEET_UNUSED = (
+        "A sheet lies beside the course file but is not named in it, so it changes nothing",
+        "If it is to count, put that line under [sheets] in the course file. Otherwise rename the sheet or move it.",
+    )
     COLUMN_UNUSED = "A column of numbers is not read", "If it is to change points, give it one of the sheet's headings."
     NOT_IN_COURSE = "Graded, but not in the course file", "It counts for nothing until the course file lists it."
     LATE_ON_CANVAS = (
@@ -108,7 +112,11 @@ class Kind(Enum):
     )
     NO_TIME = (
         "No submission time is known, so these count as on time",
-        "If any was late, give its time in the times sheet. For Moodle, give an English --worksheet.",
+        "If any was late, give its time in the times sheet.",
+    )
+    NO_TIME_FROM_MOODLE = (
+        "No submission time is known from Moodle, so these count as on time",
+        "Give Moodle's grading worksheet, in English, with --worksheet. Or give late work's time in the times sheet.",
     )
     ABSENT = (
         "Not in this download, so their earlier files still count",

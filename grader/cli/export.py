@@ -3,9 +3,15 @@
 import argparse
 import os
 import tempfile
+from collections.abc import Iterator
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from grader.cli.options import count
+from grader.errors import CannotGrade
+
+if TYPE_CHECKING:
+    from grader.assignment.loading import Assignment
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -34,8 +40,27 @@ def run(options: argparse.Namespace) -> int:
     path = path if path.suffix.lower() == ".zip" else path / name
     _write_for_owner(path, export.archive)
     print(f"Wrote {path}. It holds the hidden tests and the secret, so keep it from students.")
-    print(*export.advice, sep="\n")
+    print(*export.advice, *_unlike_the_course(assignment), sep="\n")
     return 0
+
+
+def _unlike_the_course(assignment: "Assignment") -> Iterator[str]:
+    """An export takes nothing from the course file here, so the platform's grades could differ from the course's."""
+    from grader.classroom.rules.course import COURSE_FILE, read_course
+
+    try:
+        task = read_course(COURSE_FILE).find_task(assignment.name) if COURSE_FILE.is_file() else None
+    except CannotGrade as error:
+        yield f"The export was not compared with the course file. {error}"
+        return
+    if task and task.source and Path(task.source) != assignment.folder.parent / assignment.name:
+        yield f"{COURSE_FILE} grades {task.key} with {task.source}. For the same tests, export that instead."
+    elif task and task.points != assignment.spec.points:
+        yield (
+            f"{COURSE_FILE} gives {task.key} {task.points} points, but an export has the assignment's own "
+            f"{assignment.spec.points}. To make them agree, export a folder whose assignment.toml has "
+            f"`points = {task.points}`. That may be one that only `extends` this assignment."
+        )
 
 
 def _write_for_owner(path: Path, content: bytes) -> None:

@@ -6,7 +6,10 @@ import sys
 from pathlib import Path
 
 import pytest
-from classes import scoring
+from classes import course, scoring
+from test_uploads import DEADLINE, folder, row, worksheet
+
+from grader.authoring.packing import exports
 
 pytestmark = pytest.mark.usefixtures("without_running_code")
 
@@ -38,3 +41,51 @@ def test_a_missing_extra_is_told_before_anything_is_graded(desk, monkeypatch):
     monkeypatch.setitem(sys.modules, "copydetect.utils", None)
     assert "--similarity needs copydetect" in desk.grade({"ada/a.py": scoring(4)}, "--similarity", code=2)
     assert not Path("grades").exists()
+
+
+def test_a_sheet_that_the_course_file_does_not_name_is_listed(desk):
+    override = "student,assignment,points,reason\nada,quiz,7,Appeal"
+    desk.write(course(roster="id\nada") | {"overrides.csv": override, "exam.txt": "Questions"})
+    assert desk.grade({"ada/a.py": scoring(4)}) == {"ada": "4"}
+    assert 'so it changes nothing (1):\n| overrides = "overrides.csv"\n' in desk.printed
+    assert "so it changes nothing" in Path("grades/index.html").read_text()
+    desk.write(course(roster="id\nada", overrides=override))
+    assert "changes nothing" not in desk.run("gradebook") and desk.points() == {"ada": "7"}
+
+
+def test_nobody_is_said_to_have_passed_without_a_pass_mark(desk):
+    desk.write(course(roster="id\nada\nben"))
+    desk.grade({"ada/a.py": scoring(4)})
+    assert "passed" not in desk.run("gradebook").lower()
+    desk.write(course("[rules]\npoints_to_pass = 3", roster="id\nada\nben"))
+    assert "1 of 2 students have passed" in desk.run("gradebook")
+
+
+def test_only_work_from_moodle_gets_advice_about_moodle(desk):
+    desk.write(course(DEADLINE))
+    desk.grade({"ann_11_1_a.py": scoring(4)})
+    assert "No submission time is known" in desk.printed and "Moodle" not in desk.printed
+    desk.grade(folder("Bob", 2, scoring(4)))
+    assert "Give Moodle's grading worksheet" in desk.printed
+
+
+def test_withheld_work_has_its_time_in_the_grades(desk):
+    assert desk.grade(folder("Ann", 1, scoring(4)), worksheet(desk, row(1, "Ann", status="Draft"))) == {"1": ""}
+    assert desk.rows()["1"]["submitted"].startswith("2026-10-19 09:15")
+
+
+@pytest.mark.parametrize(
+    ("setting", "told"),
+    [
+        ("points = 4", "gives quiz 4 points, but an export has the assignment's own 10"),
+        ('source = "mended"', "mended. For the same tests, export that instead"),
+        ("pints = 4", "not compared with the course file"),
+        ("points = 10", None),
+    ],
+)
+def test_an_export_says_where_it_differs_from_the_course_file(desk, monkeypatch, setting, told):
+    monkeypatch.setattr(exports, "gradescope", lambda *_: exports.Export(b"", []))
+    desk.copy_of_quiz("mended")
+    desk.write(course(setting))
+    printed = desk.run("export", "gradescope", "quiz")
+    assert told in printed if told else "course.toml" not in printed

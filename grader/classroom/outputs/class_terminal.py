@@ -48,15 +48,21 @@ def _show_list(title: str, lines: list[str], limit: int, console: Console) -> No
 
 
 def show_gradebook(book: Gradebook, console: Console) -> None:
+    has_pass_mark = book.course.rules.points_to_pass > 0
     if len(book.lines) <= MAX_TABLE_ROWS:
-        table = terminal.new_table("Student", "Regular", "Bonus", "Passed", "Surplus", "Exam", "Final", "Grade")
+        headings = "Student", "Regular", "Bonus", *["Passed"] * has_pass_mark, "Surplus", "Exam", "Final", "Grade"
+        table = terminal.new_table(*headings)
         for line in book.lines:
             own = line.totals
-            passed = {True: "yes", False: "no", None: "open"}[own.passed]
+            passed = [{True: "yes", False: "no", None: "open"}[own.passed]] * has_pass_mark
             regular, bonus, surplus = (
                 "open" if each is None else each for each in (own.regular, own.bonus, own.surplus)
             )
-            cells = line.person.label, regular, bonus, passed, surplus, own.exam.points, own.final_points
+            cells = line.person.label, regular, bonus, *passed, surplus, own.exam.points, own.final_points
             table.add_row(*(Text("" if cell is None else str(cell)) for cell in (*cells, own.grade)))
         console.print(table)
-    console.print(f"{sum(bool(line.totals.passed) for line in book.lines)} of {len(book.lines)} students have passed.")
+    if has_pass_mark:
+        count = sum(bool(line.totals.passed) for line in book.lines)
+        console.print(f"{count} of {len(book.lines)} students have passed.")
+    else:
+        console.print("The course file sets no `points_to_pass`, so nobody can fail the coursework.", soft_wrap=True)

@@ -35,7 +35,8 @@ def grades_csv(book: Gradebook) -> str:
         counted_score = counted.attempt.report.score if counted else None
         score = None if counted_score is None else round(counted_score, 6)
         tested = score, each.status, report and _yes_or_no(report.confined), cause_of(each)
-        submitted = book.course.calendar.shown(counted.time) if counted and counted.time else ""
+        timed = counted or each.shown
+        submitted = book.course.calendar.shown(timed.time) if timed and timed.time else ""
         ruled = each.person.name, each.bonus, submitted, "; ".join(filter(None, [*each.remarks, each.reason]))
         rows.append((each.person.id, each.assignment, each.points, each.max_points, *tested, *ruled))
     return to_csv(rows)

@@ -81,6 +81,6 @@ def rules_of(standing: Standing) -> list[str]:
         "Team's solution": counted and not counted.own,
         "Several attempts": len(standing.reckonings) > 1,
         "Earlier attempt counts": counted and counted.own and counted is not standing.shown,
-        "No time known": any(notice.kind is Kind.NO_TIME for notice in standing.notices),
+        "No time known": any(notice.kind in (Kind.NO_TIME, Kind.NO_TIME_FROM_MOODLE) for notice in standing.notices),
     }
     return [rule for rule, holds in applies.items() if holds]

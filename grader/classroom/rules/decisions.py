@@ -6,11 +6,14 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from typing import TypeVar
 
+from msgspec import structs
+
 from grader.assignment.points import Deadlines, Points
 from grader.classroom.attention import Kind, Notice
 from grader.classroom.people.person import Directory, Person
 from grader.classroom.people.roster import PERSON_COLUMNS, Roster, person_in
 from grader.classroom.rules.course import Course, Task
+from grader.classroom.sheets.grids import WORKBOOKS
 from grader.classroom.sheets.tables import Column, Columns, Form, Row, read_form, read_table
 from grader.classroom.sheets.values import Calendar, has_time_of_day, number, yes_or_no
 from grader.errors import CannotGrade
@@ -73,7 +76,7 @@ class Decisions:
 
 
 def read_decisions(course: Course, directory: Directory, roster: Roster) -> Decisions:
-    found, sheets = Decisions(), course.sheets
+    found, sheets = Decisions(notices=list(_sheets_not_named(course))), course.sheets
 
     def rows(sheet: str, columns: Columns, *required: list[str]) -> Iterator[tuple[Row, Person]]:
         if not sheet:
@@ -120,6 +123,17 @@ def overrides_form(course: Course) -> Form | None:
     return read_form(
         course.sheet(course.sheets.overrides), {**PERSON_COLUMNS, **_OVERRIDES}, [["assignment"], ["reason"]]
     )
+
+
+def _sheets_not_named(course: Course) -> Iterator[Notice]:
+    """Files such as overrides.csv beside the course file, which the instructor may believe to count."""
+    sheets = structs.asdict(course.sheets)
+    named = {course.sheet(name).resolve() for name in sheets.values() if name}
+    for path in sorted(course.path.parent.glob("*.*")) if course.path else []:
+        kind = path.stem.lower()
+        if kind in sheets and path.suffix.lower() in (".csv", *WORKBOOKS) and path.resolve() not in named:
+            instead = f', in place of "{sheets[kind]}"' if sheets[kind] else ""
+            yield Notice(Kind.SHEET_UNUSED, f'{kind} = "{path.name}"{instead}')
 
 
 def _unread_numbers(table: list[Row]) -> list[str]:

@@ -144,7 +144,8 @@ def note_what_counts(standing: Standing) -> None:
     if not counted.override.reason:
         _note_a_likely_slip(counted.attempt.report, standing)
     if standing.terms.deadlines and counted.time is None:
-        standing.notice(Kind.LATE_ON_CANVAS if counted.late else Kind.NO_TIME)
+        no_time = Kind.NO_TIME_FROM_MOODLE if counted.attempt.sender.platform == "moodle" else Kind.NO_TIME
+        standing.notice(Kind.LATE_ON_CANVAS if counted.late else no_time)
 
 
 def _note_a_likely_slip(report: Report, standing: Standing) -> None:

@@ -15,7 +15,7 @@ from grader.errors import CannotGrade
 
 MAX_MEGABYTES = 20  # for a workbook, ten times this when unpacked
 MAX_CELLS = 5_000_000
-_WORKBOOKS = ".xlsx", ".xlsm", ".xls", ".ods"
+WORKBOOKS = ".xlsx", ".xlsm", ".xls", ".ods"
 
 
 @dataclass(frozen=True)
@@ -30,7 +30,7 @@ def readings(path: Path) -> Iterator[Grid]:
     try:
         if path.stat().st_size > MAX_MEGABYTES << 20:
             raise CannotGrade(f"{path} is larger than {MAX_MEGABYTES} MB.")
-        yield from _sheets(path) if path.suffix.lower() in _WORKBOOKS else _splittings(path)
+        yield from _sheets(path) if path.suffix.lower() in WORKBOOKS else _splittings(path)
     except OSError as error:
         raise CannotGrade(f"Cannot read {path}: {error.strerror or error}.") from error
     except (python_calamine.CalamineError, zipfile.BadZipFile, UnicodeError) as error:
