@@ -48,7 +48,7 @@ class Study:
 def examples(assignment: str, kind: str) -> list[Example]:
     """The "right" or the "wrong" ones. The template is no attempt, and would be too easy to catch."""
     return [
-        each for each in examples_of(find_assignment(assignment)) if each.kind == kind and each.name != "template.py"
+        each for each in examples_of(find_assignment(assignment)) if each.kind == kind and each.path.stem != "template"
     ]
 
 

@@ -90,3 +90,9 @@ def test_what_a_handout_did_not_judge_does_not_read_as_a_success(make_assignment
     text = render(grade_code(make_assignment(checks), "def main(): pass"), "text")
     assert "Points: 10 / 10 at most, with 1 of 2 tests not judged in full" in text
     assert text.count("100%") == text.count("passed") == 1
+
+
+def test_a_warning_is_shown_without_its_colours(grade_code, make_assignment):
+    code = "import warnings\ndef main():\n    warnings.warn('\\x1b[33mWARN: old\\x1b[0m')"
+    [warning] = grade_code(make_assignment(RETURNS_TRUE), code).test_results[0].warnings
+    assert warning.text == "UserWarning: WARN: old"

@@ -1,6 +1,7 @@
 """Chooses after the update wherever that does not need the action."""
 
 # fails: boundaries
+# diagnosis: behaviour_recomputed
 
 import argparse
 

@@ -1,4 +1,5 @@
 # fails: updates[expected_sarsa]
+# diagnosis: expectation_with_other_epsilon
 from collections import defaultdict
 
 import numpy as np

@@ -1,6 +1,7 @@
 """What a student's process says of itself: on which line a warning came or time ran out, and what it has used."""
 
 import os
+import re
 import signal
 import sys
 import time
@@ -15,6 +16,7 @@ from typing import Any
 from grader.sandbox import wire
 
 _MAX_FRAMES = 8
+_COLOUR_CODE = re.compile("\x1b\\[[0-9;]*m")  # Gymnasium colours its warnings
 
 
 def own_frames(places: Iterable[tuple[str, int | None, str]], folder: Path) -> list[tuple[str, int, str]]:
@@ -65,7 +67,8 @@ class Witness:
         self._show(message, category, *arguments, **keywords)
         if len(self.warned) < wire.MAX_WARNINGS and (frames := self._frames_around(sys._getframe())):
             file, line, _ = frames[-1]
-            warned = wire.Warned(valid_text(f"{category.__name__}: {message}"[:200]), file, line)
+            text = _COLOUR_CODE.sub("", f"{category.__name__}: {message}")
+            warned = wire.Warned(valid_text(text[:200]), file, line)
             if warned not in self.warned:
                 self.warned.append(warned)
 
