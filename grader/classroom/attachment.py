@@ -1,4 +1,4 @@
-"""Keeps stored work with its task when the course file changes. An edit that would lose some is refused."""
+"""Keeps stored work with its task when the course file changes. An edit that may lose some by mistake is refused."""
 
 import itertools
 from collections.abc import Collection
@@ -25,8 +25,10 @@ def attached(course: Course, store: Store, dropped: Collection[str]) -> Course:
                 f"{course.path}: the work of '{tasks[task.name].key}' and '{task.key}' would both be stored as "
                 f"{task.name}. Give the new one a folder of another name, which may extend its present source."
             )
-    if lost := sorted(counted - tasks.keys()):
-        raise _no_heir(course, lost[0], memory.tables.get(lost[0], bare_name(lost[0])))
+    # A table that is only taken out is meant to go. One that gives way to a new table may be the same assignment.
+    has_new_table = not tasks.keys() <= stored | memory.tables.keys()
+    if has_new_table and (lost := sorted(counted & memory.tables.keys() - tasks.keys())):
+        raise _no_heir(course, lost[0], memory.tables[lost[0]])
     return replace(course, tasks=list(tasks.values()))
 
 

@@ -104,10 +104,17 @@ def test_a_source_with_work_of_its_own_does_not_displace_the_tables_work(desk):
     desk.grade({"ada/a.py": NINE})
     desk.grade({"ada/a.py": scoring(1)}, "-a", "trial")
     set_tables(desk, quiz="trial")
-    assert "--drop trial" in desk.run("grade", code=2)
-    for options in (["--drop=trial"], []):
-        desk.run("grade", *options)
-        assert grades() == [("quiz", "9", "partial")]
+    desk.run("grade")
+    assert grades() == [("quiz", "9", "partial")]
+
+
+def test_a_table_gives_way_to_a_new_one_only_when_that_is_confirmed(desk):
+    set_tables(desk, quiz="quiz")
+    desk.grade({"ada/a.py": NINE})
+    set_tables(desk, bandits="bandits")
+    assert "--drop quiz" in desk.run("gradebook", code=2)
+    for options in (["--drop=quiz"], []):
+        assert "Graded, but not in the course file (1):\n| quiz" in desk.run("gradebook", *options)
 
 
 def test_a_released_store_keeps_its_work_under_a_new_source(desk):

@@ -25,8 +25,7 @@ def test_the_page_gives_a_course_file_that_makes_an_override_count(desk):
 def test_an_assignment_that_the_course_file_leaves_out_is_named_as_the_cause(desk):
     desk.grade({"ada/a.py": scoring(4)})
     desk.write({"course.toml": 'time_zone = "UTC"\n[assignments.bandits]'})
-    assert "add --drop quiz" in desk.run("gradebook", code=2)
-    assert "4 / 10 → nothing: the course file does not list this assignment" in desk.run("gradebook", "--drop=quiz")
+    assert "4 / 10 → nothing: the course file does not list this assignment" in desk.run("gradebook")
     assert "Graded, but not in the course file (1):\n| quiz" in desk.run("gradebook")
 
 
