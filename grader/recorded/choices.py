@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from grader.checks.evalues import Tally, refuting
-from grader.recorded.records import Policy, RecordedChoices, Words
+from grader.recorded.records import Policy, RecordedChoices, Run, Words
 from grader.sandbox.worker.steering.following import Walk
 from reference.arrays import Floats, Ints
 
@@ -104,12 +104,13 @@ def is_proof(walk: Walk, choices: RecordedChoices) -> bool:
     return not any(each.chances[walk.rows, walk.action] > 0 for each in choices.readings)
 
 
-def telling_rows(walk: Walk, choices: RecordedChoices, unreached: int | None) -> list[tuple[int, bool]]:
+def telling_rows(walk: Walk, run: Run, unreached: int | None) -> list[tuple[int, bool]]:
     """The steps that are worth sampling, each with whether there is a reason to doubt it.
 
     `unreached` is the exploring action that the code could not be led to, if any.
     """
-    policy = choices.readings[0]
+    assert run.choices
+    choices, policy = run.choices, run.choices.readings[0]
     rows = [(row, True) for row in _hinted_rows(walk, choices)]
     if is_proof(walk, choices):
         return [(walk.rows, True)]
@@ -119,7 +120,7 @@ def telling_rows(walk: Walk, choices: RecordedChoices, unreached: int | None) ->
     is_certain = ((policy.chances > 0).sum(axis=1) == 1) & choices.judged
     # A draw that led to the only right action may have been luck, which was ours.
     rows += [(row, False) for row in walk.even_draws if row < walk.rows and is_certain[row]][:1]
-    if _draws_as_expected(walk, choices):
+    if _draws_as_expected(walk, [each.action for each in run.route.directions], policy):
         return rows
     is_random = (policy.chances * ~policy.greedy).sum(axis=1) > 0.05
     is_plain = policy.greedy.sum(axis=1) <= 1
@@ -130,10 +131,10 @@ def telling_rows(walk: Walk, choices: RecordedChoices, unreached: int | None) ->
     return rows + [(int(row), False) for row in routine if row not in dict(rows)]
 
 
-def _draws_as_expected(walk: Walk, choices: RecordedChoices) -> bool:
+def _draws_as_expected(walk: Walk, actions: list[int], policy: Policy) -> bool:
     """The code has shown its chances on nearly every step, so sampling one at random would tell nothing new."""
-    steps, (chances, greedy) = len(choices.judged), choices.readings[0]
-    exploring = (chances * ~greedy).sum()
+    steps = len(actions)
+    exploring = int(np.count_nonzero(~policy.greedy[range(steps), actions]))
     has_plain_coin = len(walk.rates) > _NEARLY_ALL * steps and len(walk.even_draws) > _NEARLY_ALL * exploring
     return walk.rows == steps and (has_plain_coin or len(walk.weights) > _NEARLY_ALL * steps)
 

@@ -19,6 +19,8 @@ from grader.sandbox.worker.steering import following
 from reference.arrays import Floats, Ints
 from reference.policies import Policy
 
+_TRACING_BUDGET = 20_000  # more than a search for a line gets, since a verdict depends on it
+
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class _LedRun(EpisodicRun):
@@ -85,7 +87,15 @@ class _LookUp:
         return Policy(chances[situations.steps].astype(float), greedy[situations.steps])
 
 
-def locate(test: Test, finding: Finding) -> FaultyLine | None:
+def writes_a_wrong_value(test: Test, finding: Finding) -> bool:
+    """Whether the code was seen to, on the steps that it followed."""
+    test.tracing_budget = _TRACING_BUDGET
+    with test.student.overtime() as left:
+        found = locate(test, finding, blames_behaviour=True) if min(left) > 0 else None
+    return bool(found and found.refutes_diagnosis)
+
+
+def locate(test: Test, finding: Finding, blames_behaviour: bool = False) -> FaultyLine | None:
     """A rate that is off shows in no single run, so then only the values are followed."""
     recorded, history = finding.run, finding.run.history
     if history is None:
@@ -104,7 +114,7 @@ def locate(test: Test, finding: Finding) -> FaultyLine | None:
     models = [Model(learner_of(reading)) for reading in range(len(history.changes))]
     failed = _LedRun({}, history.trace, again=play, words=recorded.words, length=len(history.trace))
     objection = Objection(choices_under(failed, models[0]), "", finding.rows) if is_proven else None
-    return audited.locate(test, failed, models, objection, lambda run: not finding.is_about_choices)
+    return audited.locate(test, failed, models, objection, lambda run: not finding.is_about_choices, blames_behaviour)
 
 
 def _led(recorded: Run, history: History, walk: following.Walk, keeps_departure: bool) -> EpisodicRun:

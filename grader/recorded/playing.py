@@ -11,11 +11,11 @@ from grader.checks.test import Test
 from grader.errors import Failure, FaultyLine, Wrong
 from grader.recorded.pins import Comparer, is_pinned
 from grader.recorded.records import Item, Request, Rerun, Run
-from grader.recorded.runs import Finding, Leader, cause_of_choices, cause_of_tables, has_known_wrong_values
+from grader.recorded.runs import Finding, Leader, cause_of_choices, cause_of_tables
 from grader.recorded.storage import RECORDING_FILE, read_recording
 
 _OTHER_WAY = "your code went another way than the recorded one. That need not be a fault, and grading will tell."
-_NOT_JUDGED, _PARTLY_JUDGED = f"This test was not judged: {_OTHER_WAY}", f"Partly not judged: {_OTHER_WAY}"
+_OTHER_VALUES = "your values are not the recorded ones, so your choices cannot be compared. Mend the values first."
 
 
 def recorded_checks(checks_file: str) -> dict[str, Check]:
@@ -29,13 +29,15 @@ def play(items: list[Item], test: Test) -> None:
     player.play(items)
     if not player.has_judged_all:
         test.judged = "partly" if player.has_judged_any else "not"
-        test.note(_PARTLY_JUDGED if player.has_judged_any else _NOT_JUDGED)
+        lead = "Partly not judged" if player.has_judged_any else "This test was not judged"
+        test.note(f"{lead}: {player.why_not_judged}")
 
 
 class _Player:
     def __init__(self, test: Test) -> None:
         self.has_judged_all = True
         self.has_judged_any = False
+        self.why_not_judged = _OTHER_WAY
         self._test = test
         self._comparer = Comparer()
         self._leader: Leader | None = None
@@ -91,9 +93,10 @@ class _Player:
 
     def _conclude(self, findings: list[Finding]) -> None:
         faulty = [each for each in findings if each.fault]
-        if has_known_wrong_values(findings) and not any(each.run.judges_table for each in findings):
-            self.has_judged_all &= not faulty
-            faulty = [each for each in faulty if not each.is_about_choices]
+        excusable = [each for each in faulty if each.is_about_choices and each.run.excuses_values]
+        if excusable and _has_other_values(self._test, findings, excusable):
+            self.has_judged_all, self.why_not_judged = False, _OTHER_VALUES
+            faulty = [each for each in faulty if each not in excusable]
         if not faulty:
             return
         first = min(faulty, key=lambda each: each.is_about_choices)
@@ -123,6 +126,16 @@ class _Player:
             self.play(fallback)
         except Failure:
             raise failure from None
+
+
+def _has_other_values(test: Test, findings: list[Finding], faulty: list[Finding]) -> bool:
+    """Choices that are right for the code's own values then look wrong beside the recorded ones."""
+    from grader.recorded.locating import writes_a_wrong_value  # correct work does without it
+
+    if any(each.has_wrong_table for each in findings):
+        return True
+    # Code that cannot be led to the end, as when it never explores, returns no table.
+    return any(writes_a_wrong_value(test, each) for each in faulty if each.table is None)
 
 
 def _locate(test: Test, findings: list[Finding]) -> FaultyLine | None:

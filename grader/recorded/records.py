@@ -110,6 +110,7 @@ class Run(Item):
     owns_environment: bool = False  # it is in the student's file, so the code may get by without `step`
     table: RecordedTable | None = None
     judges_table: bool = False
+    excuses_values: bool = False  # the real test may hold the choices against the code's own values, if they are wrong
     choices: RecordedChoices | None = None
     history: History | None = None
     pins: list[Pin] = field(default_factory=list)

@@ -29,7 +29,7 @@ _IGNORES_THE_END = Diagnosis(
 )
 
 
-@dataclass
+@dataclass(eq=False)
 class Finding:
     """What one run has shown."""
 
@@ -43,6 +43,12 @@ class Finding:
     is_proven: bool = False  # by an action that no correct code takes, on the step after `rows`
     shows_chances: bool = False
     style: Style = Style()
+
+    @property
+    def has_wrong_table(self) -> bool:
+        if self.table is None or self.run.table is None:
+            return False
+        return not any(_within(self.table, bounds).all() for bounds in self.run.table.allowed)
 
 
 class Leader:
@@ -101,7 +107,7 @@ class Leader:
             if run.judges_table:
                 raise
             return
-        if not run.judges_table or any(_within(found, bounds).all() for bounds in table.allowed):
+        if not (run.judges_table and finding.has_wrong_table):
             return
         agree = _within(found, table.allowed[0])
         entry = tuple(np.argwhere(~agree)[0].tolist())
@@ -122,7 +128,7 @@ class Leader:
             raise Wrong(found[0])
         rate = self._test.spend() / _MOST_ROWS
         unreached = _unreached_action(run, walk)
-        for row, is_doubted in sampled.telling_rows(walk, run.choices, unreached)[:_MOST_ROWS]:
+        for row, is_doubted in sampled.telling_rows(walk, run, unreached)[:_MOST_ROWS]:
             sample = Sample(row, np.zeros(run.route.actions, np.int64))
             is_proof = row == walk.rows and sampled.is_proof(walk, run.choices)
             if self._faults and not is_proof:
@@ -214,13 +220,6 @@ def _within(found: Floats, bounds: tuple[Floats, Floats]) -> Bools:
 
 def cause_of_tables(findings: list[Finding]) -> Diagnosis | None:
     return diagnose((Mistake(each.name, each.text, True) for _, each in _explaining_tables(findings)), bool)
-
-
-def has_known_wrong_values(findings: list[Finding]) -> bool:
-    """Grading then holds the choices against those values, which a handout cannot do."""
-    tables = [(each.table, each.run.table) for each in findings if each.table is not None and each.run.table]
-    is_wrong = any(not any(_within(found, each).all() for each in table.allowed) for found, table in tables)
-    return is_wrong and bool(_explaining_tables(findings))
 
 
 def _explaining_tables(findings: list[Finding]) -> set[Suspect]:

@@ -156,6 +156,7 @@ def _note_run(exchange: Exchange, name: str, audit: EpisodicAudit, run: Episodic
     if path is not None and not item.judges_table:
         item.table, item.judges_table = audits.recorded_table(audit, run, path), name != "choices"
     if name != "values" and not item.choices:
+        item.excuses_values = name == "choices" and has_table(run)
         item.choices = audits.recorded_choices(audit, run, len(item.route.directions))
         rows, actions = item.choices.values.shape
         directions = audits.directions_by(item.choices, item.route.directions)
