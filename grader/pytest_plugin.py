@@ -9,10 +9,17 @@ from typing import Any
 import pytest
 
 _REPORTS = pytest.StashKey[list[Any]]()
+_UNJUDGED = "rlgrade_verdict"  # the property of a test that passed without being judged in full
 
 
 def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> pytest.Collector | None:
     return Handout.from_parent(parent, path=file_path) if file_path.name == "rlgrade.toml" else None
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_report_teststatus(report: Any) -> tuple[str, str, tuple[str, dict[str, bool]]] | None:
+    verdict = dict(getattr(report, "user_properties", ())).get(_UNJUDGED)
+    return (verdict, "?", (verdict.upper(), {"yellow": True})) if verdict and report.when == "call" else None
 
 
 def pytest_terminal_summary(terminalreporter: Any, config: pytest.Config) -> None:
@@ -61,6 +68,8 @@ class GradedTest(pytest.Item):
         if result.verdict != "passed":
             explanation = wording.in_gutter(result.explanation.splitlines())
             pytest.fail(f"{result.verdict}: {result.title}\n{explanation}", pytrace=False)
+        if result.judged != "fully":
+            self.user_properties.append((_UNJUDGED, wording.verdict(result)))
 
     def reportinfo(self) -> tuple[Path, int, str]:
         return self.path, 0, self.name

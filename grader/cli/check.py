@@ -65,8 +65,10 @@ def run(options: argparse.Namespace) -> int:
     if options.debug:
         from grader.grading.debugging import debug
 
-        if len(order.tests) != 1 or path.suffix.lower() == ".zip":
-            raise CannotGrade(f"--debug runs one --test on unpacked files. Choose from: {', '.join(order.tests)}.")
+        if len(order.tests) != 1:
+            raise CannotGrade(f"--debug needs --test NAME, with one of these names: {', '.join(order.tests)}.")
+        if path.suffix.lower() == ".zip":
+            raise CannotGrade(f"--debug cannot run an archive. Unpack {path.name} first.")
         report = debug(order, folder)
     else:
         [report] = grade([order], sandbox, options.jobs)
@@ -82,8 +84,7 @@ def _command(options: argparse.Namespace) -> str:
 
 
 def _order(options: argparse.Namespace) -> tuple[Path, "Order"]:
-    from grader.assignment.handout_settings import handout_around, read_handout_settings
-    from grader.assignment.layers import locate
+    from grader.assignment.handout_settings import handout_around, locate_tests
     from grader.assignment.loading import load_assignment
     from grader.grading.pipeline import Order
     from grader.seeds import practice_secret
@@ -93,12 +94,13 @@ def _order(options: argparse.Namespace) -> tuple[Path, "Order"]:
     handout = handout_around(options.path or Path())
     path = options.path or handout or Path()
     submission = read_submission(path, one_line(path.resolve().name), with_neighbours=True)
+    nearest = handout or handout_around(Path())
     if options.assignment:
-        place = locate(options.assignment)
-    elif handout:
-        place = locate(read_handout_settings(handout).assignment, handout)
-    elif len(names := submission.named_assignments()) == 1:
-        place = locate(names.pop())
+        place = _locate(options.assignment, nearest)
+    elif not handout and len(names := submission.named_assignments()) == 1:
+        place = _locate(names.pop(), nearest)
+    elif nearest:
+        place = locate_tests(nearest)
     else:
         raise CannotGrade(
             submission.refusal or f"Cannot tell which assignment {path.resolve()} is for. Name it with -a."
@@ -115,6 +117,19 @@ def _order(options: argparse.Namespace) -> tuple[Path, "Order"]:
         raise CannotGrade(f"All tests of {assignment.name} are hidden, so there is nothing to check.")
     order = Order(assignment, submission.student, lambda: submission, practice_secret(), tests)
     return path, replace(order, curves=options.format == "html")
+
+
+def _locate(name: str, handout: Path | None) -> tuple[Path, str | None]:
+    """A handout's checker has no bundled assignments, so there the name may mean the handout's own."""
+    from grader.assignment.handout_settings import is_handout_of, locate_tests
+    from grader.assignment.layers import locate
+
+    try:
+        return locate(name)
+    except CannotGrade:
+        if not (handout and is_handout_of(name, handout)):
+            raise
+    return locate_tests(handout)
 
 
 def _rendered(report: "Report", order: "Order", format_name: str) -> str:

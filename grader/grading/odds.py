@@ -15,9 +15,11 @@ class Odds(Struct, rename="camel"):
     test_name: str
     seeds: int
     passed: int
-    interval: tuple[float, float]  # 95%, for the chance of passing on one seed
+    not_judged_in_full: int  # of those that passed
+    is_replayed: bool  # it passed on a handout's recorded problems, which say nothing of other seeds
+    interval: tuple[float, float] | None  # 95%, for the chance of passing on one seed
     graded_seeds: int  # how many must pass when it is graded
-    chance: float  # that all of those do
+    chance: float | None  # that all of those do
     measurements: list[float]
     first_failure: str | None
 
@@ -35,8 +37,19 @@ def measure_odds(order: Order, seeds: int, sandbox: Sandbox, jobs: int | None) -
         failures = [result.explanation for result in results if result.verdict != "passed"]
         rate, graded = PassRate(seeds - len(failures), seeds), case.settings.repeat
         measured = [result.measurement.value for result in results if result.measurement]
-        first = next(iter(failures), None)
+        is_replayed = order.assignment.spec.is_recorded and rate.passed > 0 and not measured
         odds.append(
-            Odds(case.family, seeds, rate.passed, rate.interval(), graded, rate.chance_of(graded), measured, first)
+            Odds(
+                test_name=case.family,
+                seeds=seeds,
+                passed=rate.passed,
+                not_judged_in_full=sum(each.verdict == "passed" and each.judged != "fully" for each in results),
+                is_replayed=is_replayed,
+                interval=None if is_replayed else rate.interval(),
+                graded_seeds=graded,
+                chance=None if is_replayed else rate.chance_of(graded),
+                measurements=measured,
+                first_failure=next(iter(failures), None),
+            )
         )
     return odds

@@ -71,11 +71,13 @@ def findings(report: Report) -> list[Finding]:
     found: dict[tuple[str, str | None], Finding] = {}
     warned: set[CodeWarning] = set()
     # What names a cause or a line comes before what only shows its effects.
-    for result in sorted(report.test_results, key=lambda each: (not each.diagnosis, not each.source)):
+    for result in sorted(report.test_results, key=lambda each: (not each.diagnosis, not each.source, each.hidden)):
         if not (result.message or result.diagnosis):
             continue
         key = "" if result.diagnosis and result.verdict == "wrong" else result.message, result.diagnosis
-        if result.worked_example and not result.diagnosis:
+        if result.score is None:  # the first line says why the grade is withheld, and the others only where
+            key = "withheld", result.diagnosis or result.message.partition("\n")[0]
+        elif result.worked_example and not result.diagnosis:
             key = next((same for same, each in found.items() if _is_same_line(each.result, result)), key)
         if key not in found:
             news = tuple(each for each in result.warnings if each not in warned and result.verdict != "passed")

@@ -21,7 +21,7 @@ from venvs import packages_of, run_in
 
 from grader.assignment.catalogue import BUNDLED, bundled_names
 from grader.assignment.layers import read_layers
-from grader.assignment.loading import find_assignment
+from grader.assignment.loading import Assignment, find_assignment
 from grader.authoring.packing import handout
 from grader.authoring.packing.filling import write_files
 from grader.authoring.packing.handout import make_handout
@@ -296,6 +296,43 @@ def test_faulty_exploring_is_caught(tmp_path, grade_code, right, wrong):
     assert verdicts(report) == {"exploration": "wrong"}
 
 
+@pytest.mark.parametrize(
+    ("name", "wrong", "test"),
+    [
+        ("td_agents", "bootstraps_at_the_end", "choices[q_learning]"),  # its returned table shows the values
+        ("mc_control", "counts_per_state", "greedy_actions"),  # it never gets to return one
+    ],
+)
+def test_right_choices_are_not_blamed_for_wrong_values(tmp_path, grade_code, name, wrong, test):
+    code = example(f"{name}/wrong/{wrong}.py")
+    [result] = grade_code(handed_out(tmp_path, name) / ".rlgrade" / name, code, [test]).test_results
+    assert (result.verdict, result.judged) == ("passed", "partly") and "Mend the values first" in result.message
+
+
+def test_a_constant_epsilon_is_judged_in_full(tmp_path, grade_code):
+    code = example("td_control/solution.py").replace("1 / episode", "0.1")
+    with mock.patch.object(Assignment, "public_tests", ("choices[sarsa]",)):  # all six would take seconds to record
+        write_files(tmp_path, make_handout(find_assignment("td_control")).files)
+    report = grade_code(tmp_path / ".rlgrade/td_control", code, ["choices[sarsa]"])
+    assert [(each.verdict, each.judged) for each in report.test_results] == [("passed", "fully")]
+
+
+def test_seeds_do_not_pass_replays_off_as_other_seeds(tmp_path, capsys):
+    folder = write_tree(handed_out(tmp_path, "bandits"), {"bandits.py": example("bandits/solution.py")})
+    assert run(["check", str(folder), "--test=averaging", "--seeds=2", "-j1"]) == 0
+    assert "averaging: 2 of 2 replays passed.\nA replay has the same" in capsys.readouterr().out
+    assert "by luck" not in (folder / "README.md").read_text()
+
+
+@pytest.mark.parametrize("options", [[], ["-a", "trial"]])
+def test_a_file_elsewhere_is_checked_by_the_current_handout(tmp_path, make_assignment, monkeypatch, capsys, options):
+    write_tree(tmp_path, {"mine.py": "def main(): pass", "out/rlgrade.toml": 'assignment = ".rlgrade/trial"'})
+    shutil.copytree(make_assignment(RETURNS_TRUE), tmp_path / "out/.rlgrade/trial")
+    monkeypatch.chdir(tmp_path / "out")
+    assert run(["check", "../mine.py", "--list-tests", *options]) == 0 and capsys.readouterr().out == "works\n"
+    assert run(["check", "../mine.py", "--list-tests", "-a", "another"]) == 2
+
+
 def test_the_solution_passes_a_full_handouts_tests(tmp_path, grade_code):
     write_files(tmp_path, full_files(find_assignment("mc_control")))
     report = grade_code(tmp_path / ".rlgrade/mc_control", example("mc_control/solution.py"))
@@ -373,7 +410,7 @@ def test_pytest_gives_each_tests_verdict_and_says_why_it_cannot(tmp_path):
     assert "Tests passed: 1 of 2" in output and "Points" not in output
     shutil.rmtree(folder / ".rlgrade")
     broken = run_in(tmp_path, command, folder)
-    assert broken.returncode == 2 and "There is no assignment" in broken.stdout and "Traceback" not in broken.stdout
+    assert broken.returncode == 2 and "no folder .rlgrade" in broken.stdout and "Traceback" not in broken.stdout
 
 
 @pytest.mark.skipif(not shutil.which("actionlint"), reason="actionlint is not on PATH")

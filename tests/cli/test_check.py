@@ -2,6 +2,7 @@
 
 import json
 import subprocess
+import sys
 
 import pytest
 from support import COMMAND, RETURNS_TRUE, example, write_tree
@@ -48,7 +49,7 @@ def test_one_test_runs_as_it_does_among_all(check):
     [
         ("--test=averagin", "Did you mean 'averaging'"),
         ("--test=other_settings", "hidden test"),
-        ("--debug", "runs one --test"),
+        ("--debug", "needs --test NAME"),
         ("--seeds=2 --format=html", "text or JSON"),
         ("--output=answer.py", "cannot be answer.py"),
         ("--output=.", "cannot be ."),
@@ -75,6 +76,22 @@ def test_debugging_prints_and_stops_on_the_same_seed(check, make_assignment, che
     done = subprocess.run(command, input="p 'seen', drawn\nc\n", capture_output=True, text=True, timeout=120)
     assert f"drawn {drawn}" in done.stdout and f"('seen', {drawn})" in done.stdout
     assert f"| {graded['message']}" in done.stdout and (done.returncode, done.stderr) == (1, "")
+
+
+def test_quitting_the_debugger_gives_no_verdict(tmp_path, make_assignment):
+    write_tree(tmp_path, {"answer.py": DRAWS})
+    command = [*COMMAND, "check", "answer.py", "-a", make_assignment(AS_CHECK), "--debug"]
+    done = subprocess.run(command, input="q\n", capture_output=True, text=True, timeout=120, cwd=tmp_path)
+    assert done.returncode == 2 and "You quit the debugger" in done.stderr and "Verdict" not in done.stdout
+
+
+def test_seeds_and_pytest_show_what_was_not_judged(check, make_assignment, tmp_path):
+    assignment = make_assignment('@check\ndef half(test): test.judged = "partly"')
+    printed = "half: 0 of 2 seeds passed, and 2 not judged in full.\n"
+    assert check(assignment, "def main(): pass", "--seeds=2") == (0, printed)
+    write_tree(tmp_path, {"rlgrade.toml": f"assignment = '{assignment}'"})
+    done = subprocess.run([sys.executable, "-m", "pytest", "-v"], capture_output=True, text=True, timeout=120)
+    assert done.returncode == 0 and "half PARTLY JUDGED" in done.stdout and "1 partly judged" in done.stdout
 
 
 def test_debugging_ends_with_the_evaluation(check):

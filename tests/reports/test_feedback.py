@@ -96,3 +96,10 @@ def test_a_warning_is_shown_without_its_colours(grade_code, make_assignment):
     code = "import warnings\ndef main():\n    warnings.warn('\\x1b[33mWARN: old\\x1b[0m')"
     [warning] = grade_code(make_assignment(RETURNS_TRUE), code).test_results[0].warnings
     assert warning.text == "UserWarning: WARN: old"
+
+
+def test_the_reason_for_withholding_is_given_once(grade_code):
+    code = "import multiprocessing\ndef main(env, args): multiprocessing.Manager()"
+    report = grade_code("bandits", code, ["averaging", "constant_step", "other_settings"])
+    text = render(report.for_student(), "text")
+    assert "averaging, constant_step, other_settings: skipped" in text and text.count("starts a process") == 1

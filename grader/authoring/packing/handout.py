@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from grader.assignment.catalogue import SPEC_FILE
-from grader.assignment.handout_settings import HANDOUT_FILE
+from grader.assignment.handout_settings import HANDOUT_FILE, TESTS_FOLDER
 from grader.assignment.layers import locate
 from grader.assignment.loading import Assignment, load_assignment
 from grader.assignment.offered import STAND_INS, Offered, module_name
@@ -23,8 +23,6 @@ from grader.recorded.storage import RECORDING_FILE
 from grader.submission.files import imported_names
 from grader.submission.notebooks.cells import is_notebook
 from grader.submission.sources import source_of
-
-_OURS = ".rlgrade"  # hidden, so it is not taken for the student's work
 
 
 @dataclass(frozen=True)
@@ -49,7 +47,7 @@ def make_handout(assignment: Assignment, with_reference: bool = False) -> Handou
         frozen = _frozen_recording(assignment, recording)
         needed = _packages_needed(assignment, template_code) | recording.packages
         wheel_name, wheel = build_wheel(checker_files(), checker_requirements(needed, spec.is_notebook))
-    reference = f"{_OURS}/{frozen.reference}"
+    reference = f"{TESTS_FOLDER}/{frozen.reference}"
     first_test = next(name for name, case in assignment.tests.items() if case.family in frozen.spec.tests)
     values = {"spec": frozen.spec, "reference": reference, "first_test": first_test}
     files = {
@@ -57,14 +55,14 @@ def make_handout(assignment: Assignment, with_reference: bool = False) -> Handou
         "task.md": variant_of(assignment, "task.md"),
         "README.md": filled("handout-readme", **values),
         HANDOUT_FILE: filled("handout-settings", **values),
-        "requirements.txt": "\n".join([f"./{_OURS}/{wheel_name}", *pip_names(spec.packages), ""]).encode(),
+        "requirements.txt": "\n".join([f"./{TESTS_FOLDER}/{wheel_name}", *pip_names(spec.packages), ""]).encode(),
         "pytest.ini": b"[pytest]\naddopts = -p no:cacheprovider\n",
         ".gitignore": b"__pycache__/\n.ipynb_checkpoints/\n.venv/\nreport.html\nreport.xml\n",
         ".github/workflows/check.yml": filled("github-workflow"),
         ".gitlab-ci.yml": filled("gitlab-pipeline"),
-        f"{_OURS}/{wheel_name}": wheel,
+        f"{TESTS_FOLDER}/{wheel_name}": wheel,
     }
-    files |= {f"{_OURS}/{name}": content for name, content in frozen.files().items()}
+    files |= {f"{TESTS_FOLDER}/{name}": content for name, content in frozen.files().items()}
     return Handout(assignment.offered.helpers | stand_ins | files, reference, recording)
 
 
@@ -105,7 +103,7 @@ def _stand_ins_for(template: bytes, offered: Offered) -> dict[str, bytes]:
         for name in offered.stand_ins:
             source = f"{folder}/{STAND_INS}/{name}"
             if source in offered.support and module_name(name) in imported:
-                files[name] = filled("stand-in", module=module_name(name), folder=_OURS, source=source)
+                files[name] = filled("stand-in", module=module_name(name), folder=TESTS_FOLDER, source=source)
     return files
 
 
