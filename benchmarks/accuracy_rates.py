@@ -69,12 +69,16 @@ def power(study: Study) -> Table:
     secrets = study.size(SECRETS)
     table = Table(
         "Power",
-        f"Each wrong example is graded under {secrets} secrets. It is caught if it loses a point.",
+        f"Each wrong example is graded under {secrets} secrets. It is caught if it loses a point, and fails the tests "
+        "that its label names.",
         ["Assignment", "Wrong examples", "Gradings", "Caught", "Fewest for one example"],
         "each example caught under at least 99% of secrets",
     )
     for name in study.assignments:
-        caught = {each.name: sum(map(loses_points, reports)) for each, reports in _grade_faulty(study, name)}
+        caught = {
+            each.name: sum(loses_points(report) and not each.not_failed(report) for report in reports)
+            for each, reports in _grade_faulty(study, name)
+        }
         fewest = min(caught.values())
         table.rows.append([name, len(caught), len(caught) * secrets, sum(caught.values()), f"{fewest} of {secrets}"])
         table.notes += [f"{name}/{each}: {count} of {secrets}" for each, count in caught.items() if count < secrets]

@@ -48,6 +48,11 @@ class Example:
         # A solution plays every seed, for its pass rate. A wrong example has proved itself once it has lost all points.
         return Order(self.assignment, self.name, self.read, secret, tests, stops_when_decided=self.kind == "wrong")
 
+    def not_failed(self, report: Report) -> list[str]:
+        """The tests that it is meant to fail, and did not."""
+        failed = [self.assignment.tests[each.test_name] for each in report.test_results if each.verdict != "passed"]
+        return [name for name in self.fails if name != EVERYTHING and not any(case.answers_to(name) for case in failed)]
+
     def complaint(self, report: Report) -> str | None:
         """How the report differs from what the example is meant to earn."""
         failed = [result for result in report.test_results if result.verdict != "passed"]
@@ -65,9 +70,8 @@ class Example:
             return "earns something" if report.score else None
         if report.init_failed:
             return f"does not even load: {report.initiation_outputs}"
-        for name in self.fails:
-            if not any(self.assignment.tests[result.test_name].answers_to(name) for result in failed):
-                return f"passes {name}, which it is meant to fail"
+        if missed := self.not_failed(report):
+            return f"passes {missed[0]}, which it is meant to fail"
         named = {plain_key(result.diagnosis_name) for result in failed if result.diagnosis_name}
         if self.diagnosis and named != {self.diagnosis}:
             complaint = f"is diagnosed as {', '.join(sorted(named)) or 'nothing'}, not as {self.diagnosis}"

@@ -38,7 +38,7 @@ class Preview:
     def __str__(self) -> str:
         width = max(len(example.name) for example, _ in self.reports)
         lines = [f" {example.name:{width}}  {_outcome(example, report)}" for example, report in self.reports]
-        caught = [_is_caught(report) for example, report in self.reports if example.kind == "wrong"]
+        caught = [_is_caught(example, report) for example, report in self.reports if example.kind == "wrong"]
         lines.append(f"The handout catches {sum(caught)} of {len(caught)} wrong examples.")
         return "\n".join(lines)
 
@@ -47,7 +47,7 @@ class Preview:
         failures = [
             f"{example.name} ({', '.join(each.test_name for each in report.test_results if each.verdict != 'passed')})"
             for example, report in self.reports
-            if example.kind == "right" and _is_caught(report)
+            if example.kind == "right" and _fails(report)
         ]
         if not failures:
             return ""
@@ -57,14 +57,20 @@ class Preview:
         )
 
 
-def _is_caught(report: Report) -> bool:
+def _fails(report: Report) -> bool:
     return any(result.verdict != "passed" for result in report.test_results)
+
+
+def _is_caught(example: Example, report: Report) -> bool:
+    """An example may leave out the functions that its mistake is not in. To crash on those is not to be caught."""
+    is_wrong = any(result.verdict == "wrong" for result in report.test_results)
+    return is_wrong or (_fails(report) and not example.not_failed(report))
 
 
 def _outcome(example: Example, report: Report) -> str:
     if example.kind == "right":
-        return f"FAILS   {main_cause(report)}" if _is_caught(report) else "passes"
-    return f"caught  {main_cause(report)}" if _is_caught(report) else "MISSED"
+        return f"FAILS   {main_cause(report)}" if _fails(report) else "passes"
+    return f"caught  {main_cause(report)}" if _is_caught(example, report) else "MISSED"
 
 
 def preview(assignment: Assignment, handout: Handout, jobs: int | None = None) -> Preview:
