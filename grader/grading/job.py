@@ -131,14 +131,16 @@ def _run_test(
             search = search_for_line(test, raised, case.settings.hidden, searches)
     finally:
         usage = student.finish()
-    if limit := student.broken_limit():
+    limit = student.broken_limit()
+    was_stopped = limit or student.exit_code is not None or (failure and failure.verdict == "memory")
+    # The grader's extra runs may be to blame: code whose cost grows faster than a run's length outruns any estimate.
+    if was_stopped and student.had_overtime and not isinstance(failure, Wrong):
+        return _run_test(examination, case, searches, overtime=False)
+    if limit:
         over_limit = crashes.over_limit(limit, limits)
         # A call that was stopped for its time has already said so, with its line and its flags.
         score, failure = 0.0, failure if failure and failure.verdict == over_limit.verdict == "time" else over_limit
 
-    # The grader's extra runs may be to blame: code whose cost grows faster than a run's length outruns any estimate.
-    if student.had_overtime and (limit or student.exit_code is not None or (failure and failure.verdict == "memory")):
-        return _run_test(examination, case, searches, overtime=False)
     if failure and failure.diagnosis is SCRATCH_FULL:
         _refuse_full_disk(process.uncapped_scratch, limits.scratch_mb)
 
@@ -150,10 +152,9 @@ def _run_test(
     if score < 1:
         errors = {layout.place(entry, line): error for line, error in skipped[:MAX_SKIPPED]}
         lines += [f"Also, {where} could not run: {error}" for where, error in errors.items() if where != place]
+    result = result_of(case, verdict, score, "\n".join(lines + test.notes))
     result = replace(
-        examination.with_observations(
-            result_of(case, verdict, score, "\n".join(lines + test.notes)), test, place, usage
-        ),
+        examination.with_observations(result, test, place, usage),
         diagnosis=diagnosis.text if diagnosis else None,
         diagnosis_name=diagnosis.name if diagnosis else None,
         source=one_line(place.text.strip()) if failure and failure.place else "",

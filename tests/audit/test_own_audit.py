@@ -89,6 +89,23 @@ def test_a_longer_look_never_costs_a_crash_or_the_time_limit(make_assignment, gr
     assert grade_code(folder, LEANING.format(before=before)).test_results[0].verdict == "passed"
 
 
+def test_a_fault_that_overtime_proved_stands_if_the_code_hangs_while_it_is_named(make_assignment, grade_code):
+    checks = """
+        from grader.api import Failure
+        @check
+        def looks_longer(test):
+            with test.student.overtime() as (cpu_left, _):
+                is_refuted = cpu_left > 0
+            if is_refuted:
+                try:
+                    test.student.call("main")
+                except Failure:
+                    raise Wrong("The longer run showed it.") from None
+    """
+    report = grade_code(make_assignment(checks, "limits.cpu_seconds = 0.2"), "def main():\n    while True: pass")
+    assert report.points == 0
+
+
 def drawn_run(chances, steps, rng):
     actions = rng.choice(len(chances), steps, p=chances).tolist()
     return EpisodicRun({}, Trace.of([RecordedEpisode([0] * steps, actions, [0.0] * steps, 0)]))
