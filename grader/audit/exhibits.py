@@ -1,8 +1,6 @@
 """What a report's page shows of a run: the steps around a fault, and the learning curve."""
 
 import copy
-import functools
-from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
@@ -20,6 +18,10 @@ from reference.trace import RecordedEpisode, Step
 _STEPS_BEFORE, _STEPS_AFTER = 5, 2
 _REFERENCE_RUNS = 20
 _REFERENCE_STEPS = 400  # in each run; the band ends there
+_MAX_BANDS = 1000
+
+# A whole class plays the same problems. A cache by arguments would keep each run, with all its replays.
+_bands: dict[tuple[str, type], Floats | None] = {}
 
 
 def steps_around(choices: Choices, row: int) -> StepTable:
@@ -40,8 +42,12 @@ def steps_around(choices: Choices, row: int) -> StepTable:
 def learning_curve(run: EpisodicRun, model: Model) -> Curve:
     """The mean earning so far, over that of correct learners in the same environment."""
     yours = np.asarray(np.bincount(run.clock, run.trace.rewards), np.float64)
-    band = _reference_band(_Problem(repr(run.flags), type(run), run, model))
-    return curve(run.unit.capitalize(), f"Mean {run.earning} so far", _means_so_far(yours), band)
+    # The flags' seed is particular to the secret, the test and the call, so they identify the environment too.
+    if (problem := (repr(run.flags), type(run))) not in _bands:
+        if len(_bands) >= _MAX_BANDS:
+            _bands.clear()
+        _bands[problem] = _reference_band(run, model)
+    return curve(run.unit.capitalize(), f"Mean {run.earning} so far", _means_so_far(yours), _bands[problem])
 
 
 def _means_so_far(earned: Floats) -> Floats:
@@ -49,25 +55,15 @@ def _means_so_far(earned: Floats) -> Floats:
     return means
 
 
-@dataclass(frozen=True)
-class _Problem:
-    flags: str  # their seed is particular to the secret, the test and the call, so they identify the environment too
-    kind: type
-    run: EpisodicRun = field(compare=False)
-    model: Model = field(compare=False)
-
-
-@functools.lru_cache(maxsize=64)  # a whole class plays the same problems
-def _reference_band(problem: _Problem) -> Floats | None:
-    run = problem.run
+def _reference_band(run: EpisodicRun, model: Model) -> Floats | None:
     # Where the student picks the first actions, the reference has no like way to start.
     if run.env is None or (run.unit == "episode" and run.unjudged is not None):
         return None
     try:
-        players = [_Player(run, problem.model, seed) for seed in range(_REFERENCE_RUNS)]
+        players = [_Player(run, model, seed) for seed in range(_REFERENCE_RUNS)]
         rng = np.random.default_rng(0)
         for step in range(min(_REFERENCE_STEPS, len(run.trace)) if run.unit == "step" else _REFERENCE_STEPS):
-            for player, action in zip(players, _actions(players, problem.model, run, step, rng).tolist(), strict=True):
+            for player, action in zip(players, _actions(players, model, run, step, rng).tolist(), strict=True):
                 player.take(action)
     except Exception:
         return None  # as for a learner that cannot act, or an environment that cannot be copied; it is only a picture
