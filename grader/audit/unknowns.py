@@ -59,9 +59,10 @@ def choices_under(run: EpisodicRun, model: Model, steps: int | None = None) -> C
 
 def hangs_on_a_near_tie(run: EpisodicRun, model: Model) -> bool:
     """Whether rounding, such as float32's, could have made another action the greedy one, and so changed the values."""
-    learner = learnt(run, model)
-    if not hasattr(learner, "tie"):
+    if not hasattr(model.new_learner(run), "tie"):
         return False
+    model = bounding_models(run, model)[0]
+    learner = learnt(run, model)
     widest = _ROUNDING * float(np.abs(learner.values).max(initial=1.0))
     others = (learnt(run, model.changed_by(learning_with(tie=tie))).values for tie in (0.0, widest))
     return not all(close(values, learner.values).all() for values in others)

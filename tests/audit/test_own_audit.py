@@ -80,7 +80,9 @@ def test_a_suspicious_run_is_played_again_at_length(make_assignment, grade_code)
         "assert args.episode_length == 1000",
         "while time.process_time() < args.episode_length / 2000: pass",
         "while args.episode_length > 1000: pass",
-        "held = bytearray(b'.') * (args.episode_length > 1000) * (190 << 20)",
+        # Its longer run is fair, so only the memory can fail it.
+        "if args.episode_length > 1000: held = bytearray(b'.') * (190 << 20); "
+        "return [env.step(random.randrange(2)) for _ in range(args.episode_length)]",
     ],
     ids=["crashes when longer", "too slow", "slow only when longer", "large only when longer"],
 )
